@@ -1,0 +1,24 @@
+"""A predicted structure with its energy."""
+
+from dataclasses import dataclass
+
+from rnastructure_markov.core.structure import Structure
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """One structure of a sequence. `energy` is in kcal/mol, probing terms included."""
+
+    sequence: str
+    pairing: Structure
+    energy: float
+
+    @property
+    def structure(self) -> str:
+        """Dot-bracket notation; crossing pairs use [] {} <> Aa ..."""
+        return self.pairing.dot_bracket
+
+    @property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The 0-based pairs (i, j), i < j."""
+        return self.pairing.pairs

@@ -1,0 +1,51 @@
+"""An RNA with its probing data."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.sequence import check_sequence
+
+# Files mark a missing value with -999; RNAstructure takes anything up to this as missing.
+MISSING_AT_OR_BELOW = -500.0
+
+
+def as_reactivities(values: npt.ArrayLike, length: int) -> FloatArray:
+    """Return one float a nucleotide, with NaN for None, NaN and -999."""
+    try:
+        array = np.ma.filled(values.astype(float), np.nan) if hasattr(values, "filled") else values  # type: ignore[union-attr]
+        reactivities = np.array(array, dtype=np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"reactivities must be numbers, NaN or None: {error}") from None
+    if reactivities.ndim != 1:
+        raise InputError("reactivities must be a flat list, with one value for each nucleotide")
+    if len(reactivities) != length:
+        raise InputError(f"there are {len(reactivities)} reactivities for {length} nucleotides")
+    if (infinite := np.isinf(reactivities)).any():
+        raise InputError(f"the reactivity at position {infinite.argmax() + 1} is infinite")
+    reactivities[reactivities <= MISSING_AT_OR_BELOW] = np.nan
+    return reactivities
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A named sequence and, if it was probed, one reactivity a nucleotide (NaN if missing)."""
+
+    name: str
+    sequence: str
+    reactivities: FloatArray | None = None
+    standard_errors: FloatArray | None = None
+
+    def __post_init__(self) -> None:
+        check_sequence(self.sequence)
+        for field in ("reactivities", "standard_errors"):
+            if (values := getattr(self, field)) is not None:
+                array = as_reactivities(values, len(self.sequence))
+                array.flags.writeable = False
+                object.__setattr__(self, field, array)
+
+    def __len__(self) -> int:
+        return len(self.sequence)

@@ -1,0 +1,114 @@
+"""A secondary structure, and its dot-bracket notation."""
+
+import string
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import IndexArray
+from rnastructure_markov.core.errors import InputError
+
+UNPAIRED = -1
+OPENERS = "([{<" + string.ascii_uppercase
+CLOSERS = ")]}>" + string.ascii_lowercase
+UNPAIRED_MARKS = ".-,:_~"
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    """Base pairs, which may cross. `partners[i]` is the 0-based partner of i, or -1."""
+
+    partners: IndexArray
+
+    @classmethod
+    def from_pairs(cls, length: int, pairs: Iterable[tuple[int, int]]) -> Self:
+        """Build a structure from 0-based pairs."""
+        partners = [UNPAIRED] * length
+        for i, j in pairs:
+            if i == j or not (0 <= i < length and 0 <= j < length):
+                raise InputError(f"{i + 1}-{j + 1} is not a pair within {length} nucleotides")
+            for position, partner in ((i, j), (j, i)):
+                if partners[position] not in (UNPAIRED, partner):
+                    raise InputError(
+                        f"position {position + 1} pairs with both "
+                        f"{partners[position] + 1} and {partner + 1}"
+                    )
+                partners[position] = partner
+        return cls(np.array(partners, dtype=np.int32))
+
+    @classmethod
+    def from_dot_bracket(cls, text: str) -> Self:
+        """Read dot-bracket notation, with [] {} <> Aa ... for crossing pairs."""
+        partners = [UNPAIRED] * len(text)
+        unclosed: dict[str, list[int]] = {}
+        for position, mark in enumerate(text):
+            if mark in UNPAIRED_MARKS:
+                continue
+            if mark in OPENERS:
+                unclosed.setdefault(CLOSERS[OPENERS.index(mark)], []).append(position)
+            elif unclosed.get(mark):
+                partner = unclosed[mark].pop()
+                partners[position], partners[partner] = partner, position
+            else:
+                fault = "closes nothing" if mark in CLOSERS else "is not dot-bracket notation"
+                raise InputError(f"{mark!r} at position {position + 1} of the structure {fault}")
+        if left_open := sorted(p for positions in unclosed.values() for p in positions):
+            first = left_open[0]
+            raise InputError(
+                f"{text[first]!r} at position {first + 1} of the structure is never closed"
+            )
+        return cls(np.array(partners, dtype=np.int32))
+
+    @cached_property
+    def pairs(self) -> list[tuple[int, int]]:
+        """The 0-based pairs (i, j), i < j, in order of i."""
+        return [(i, j) for i, j in enumerate(self.partners.tolist()) if j > i]
+
+    @cached_property
+    def layers(self) -> list[list[tuple[int, int]]]:
+        """The pairs in nested layers: each joins the first layer in which it crosses none."""
+        layers: list[list[tuple[int, int]]] = []
+        open_ends: list[list[int]] = []
+        for i, j in self.pairs:
+            for layer, ends in zip(layers, open_ends, strict=True):
+                while ends and ends[-1] < i:
+                    ends.pop()
+                if not ends or j < ends[-1]:
+                    layer.append((i, j))
+                    ends.append(j)
+                    break
+            else:
+                layers.append([(i, j)])
+                open_ends.append([j])
+        return layers
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether no two pairs cross."""
+        return len(self.layers) <= 1
+
+    @cached_property
+    def dot_bracket(self) -> str:
+        """The structure in dot-bracket notation."""
+        if len(self.layers) > len(OPENERS):
+            raise InputError("the pairs cross too often for dot-bracket notation; use CT")
+        marks = ["."] * len(self)
+        for layer, opener, closer in zip(self.layers, OPENERS, CLOSERS, strict=False):
+            for i, j in layer:
+                marks[i], marks[j] = opener, closer
+        return "".join(marks)
+
+    def __len__(self) -> int:
+        return len(self.partners)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Structure) and np.array_equal(self.partners, other.partners)
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.pairs))
+
+    def __repr__(self) -> str:
+        return f"Structure.from_dot_bracket({self.dot_bracket!r})"

@@ -1,0 +1,1 @@
+"""Thermodynamic parameters, and the only callers of the kernel."""

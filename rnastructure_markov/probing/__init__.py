@@ -1,0 +1,1 @@
+"""Models that turn a probing profile into energies."""
