@@ -1,3 +1,56 @@
 """RNA secondary structure from SHAPE data."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 __version__ = "0.1.0"
+
+# Each public name, and the module that is imported when it is first used.
+_EXPORTS = {
+    "ConstraintError": "core.errors",
+    "Constraints": "core.constraints",
+    "Ensemble": "folding.ensemble",
+    "InputError": "core.errors",
+    "InputWarning": "core.errors",
+    "Prediction": "core.prediction",
+    "Profile": "core.profile",
+    "RnaMarkovError": "core.errors",
+    "Structure": "core.structure",
+    "TooLargeError": "core.errors",
+    "efn2": "folding.evaluation",
+    "energy_by_loop": "folding.evaluation",
+    "evaluate": "folding.evaluation",
+    "fold": "folding.predict",
+    "partition": "folding.ensemble",
+    "suboptimal": "folding.suboptimal",
+}
+
+# The same names for type checkers and editors; a test keeps the two in step.
+if TYPE_CHECKING:
+    from .core.constraints import Constraints as Constraints
+    from .core.errors import ConstraintError as ConstraintError
+    from .core.errors import InputError as InputError
+    from .core.errors import InputWarning as InputWarning
+    from .core.errors import RnaMarkovError as RnaMarkovError
+    from .core.errors import TooLargeError as TooLargeError
+    from .core.prediction import Prediction as Prediction
+    from .core.profile import Profile as Profile
+    from .core.structure import Structure as Structure
+    from .folding.ensemble import Ensemble as Ensemble
+    from .folding.ensemble import partition as partition
+    from .folding.evaluation import efn2 as efn2
+    from .folding.evaluation import energy_by_loop as energy_by_loop
+    from .folding.evaluation import evaluate as evaluate
+    from .folding.predict import fold as fold
+    from .folding.suboptimal import suboptimal as suboptimal
+else:
+    __all__ = sorted(_EXPORTS)
+
+    def __getattr__(name: str) -> object:
+        if name not in _EXPORTS:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        value = globals()[name] = getattr(import_module(f".{_EXPORTS[name]}", __name__), name)
+        return value
+
+    def __dir__() -> list[str]:
+        return __all__

@@ -1,0 +1,1 @@
+"""The `rnamarkov` command line: parse, call, print. One file a command."""
