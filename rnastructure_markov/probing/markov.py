@@ -1,0 +1,155 @@
+"""The paper's Markov pseudoenergies, on top of Deigan's (Eq. 14–21)."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.probing.deigan import deigan_terms
+from rnastructure_markov.probing.states import MISSING, StateArray, check_threshold, discretise
+from rnastructure_markov.probing.tables import SCHEMES, MarkovTables
+from rnastructure_markov.probing.terms import (
+    ARM_ROWS,
+    BULGE,
+    EACH,
+    FIRST,
+    HAIRPIN,
+    INTERNAL,
+    LAST,
+    MULTILOOP,
+    ROWS,
+    SHORT_ARM,
+    STACK_LINK,
+    Conditions,
+    EnergyTerms,
+)
+from rnastructure_markov.probing.tetraloop import TetraloopTerm
+
+VARIANTS = ("first-order", "dropend", "combined", "stacks-only", "likelihood-ratio")
+DEFAULT_SCALE = 0.05
+DEFAULT_THRESHOLD = 0.15
+SHORTEST_SCORED_ARM = 3
+
+# Every term at column k depends only on the states of k-1 ... k+4. Read as a number in base 3,
+# that window indexes a table of whole columns. Its link n joins k-1+n to k+n.
+_WIDTH = SHORT_ARM + 2
+_WINDOWS = np.indices([3] * _WIDTH).reshape(_WIDTH, -1)
+_PLACE_VALUES = 3 ** np.arange(_WIDTH)[::-1]
+_BEFORE, _AFTER = np.full(1, MISSING), np.full(SHORT_ARM, MISSING)
+
+
+@dataclass(frozen=True)
+class MarkovModel:
+    """Scores neighbouring Low and High states in stacks and loops; see docs/models.md.
+
+    `loops` is the scheme of the loop tables, "in" or "pu"; `scale` is λ and `threshold` is t.
+    """
+
+    tables: MarkovTables = field(repr=False)
+    variant: str = "first-order"
+    loops: str = "in"
+    scale: float = DEFAULT_SCALE
+    threshold: float = DEFAULT_THRESHOLD
+    tetraloop: TetraloopTerm | None = None
+
+    def __post_init__(self) -> None:
+        if self.variant not in VARIANTS:
+            raise InputError(f"unknown variant {self.variant!r}; choose {', '.join(VARIANTS)}")
+        if self.loops not in SCHEMES:
+            raise InputError(f"unknown loop scheme {self.loops!r}; choose {' or '.join(SCHEMES)}")
+        if not (math.isfinite(self.scale) and self.scale >= 0):
+            raise InputError(f"the scale λ must be a number from 0 up, not {self.scale:g}")
+        check_threshold(self.threshold)
+        for scheme, kind in self.tables_used:
+            self.tables.table(scheme, kind, self.threshold)
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any], **settings: Any) -> Self:
+        """Build a model from the fields of a model file. Keywords override its settings."""
+        stored = {k: fields[k] for k in ("variant", "loops", "scale", "threshold") if k in fields}
+        if fields.get("tetraloop") is not None:
+            stored["tetraloop"] = TetraloopTerm(**fields["tetraloop"])
+        return cls(MarkovTables.from_dict(fields), **(stored | settings))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "variant": self.variant,
+            "loops": self.loops,
+            "scale": self.scale,
+            "threshold": self.threshold,
+            "tetraloop": asdict(self.tetraloop) if self.tetraloop else None,
+            **self.tables.to_dict(),
+        }
+
+    @property
+    def reagents(self) -> tuple[str, ...]:
+        # DMS reports on A and C alone, which leaves too few links.
+        return ("shape",)
+
+    @property
+    def tables_used(self) -> list[tuple[str, str]]:
+        """The (scheme, kind) of each table that this variant reads."""
+        kinds = {
+            "first-order": ["first-order"],
+            "dropend": ["first-order", "dropend"],
+            "combined": ["first-order", "dropend"],
+        }.get(self.variant, [])
+        return [("pu", "first-order"), *((self.loops, kind) for kind in kinds)]
+
+    def parts(
+        self, sequence: str, reactivities: FloatArray, conditions: Conditions
+    ) -> dict[str, EnergyTerms]:
+        parts = {}
+        if self.variant != "likelihood-ratio":
+            parts["deigan"] = deigan_terms(reactivities, conditions)
+        parts["markov"] = self.state_terms(discretise(reactivities, self.threshold), conditions.rt)
+        if self.tetraloop:
+            parts["tetraloop"] = self.tetraloop.terms(sequence, reactivities)
+        return parts
+
+    def state_terms(self, states: StateArray, rt: float) -> EnergyTerms:
+        """Return the Markov terms alone, for a state (LOW, HIGH or MISSING) at each position."""
+        windows = np.correlate(np.concatenate((_BEFORE, states, _AFTER)), _PLACE_VALUES)
+        values = self._columns.take(windows, axis=1)
+        values *= self.scale * rt
+        return EnergyTerms(values)
+
+    @cached_property
+    def _columns(self) -> FloatArray:
+        """The column of terms for each window of states, in units of λ·RT."""
+        columns = np.zeros((ROWS, _WINDOWS.shape[1]))
+        columns[STACK_LINK] = self._link_scores("pu", "first-order")[1]
+        if self.variant in ("stacks-only", "likelihood-ratio"):
+            return columns
+        # Tables are positive for what looks like a loop, so loops subtract them.
+        columns[MULTILOOP] = -self._link_scores(self.loops, "first-order")[1]
+        arms = -self._arm_scores("first-order" if self.variant == "first-order" else "dropend")
+        if self.variant == "combined":
+            arms[:SHORT_ARM] = -self._arm_scores("first-order")[:SHORT_ARM]
+        columns[HAIRPIN] = columns[INTERNAL] = columns[BULGE] = arms
+        return columns
+
+    def _link_scores(self, scheme: str, kind: str) -> FloatArray:
+        """The score of each link (rows) of each window; 0 if either state is missing."""
+        table = np.zeros((3, 3))
+        table[:MISSING, :MISSING] = self.tables.table(scheme, kind, self.threshold)
+        return table[_WINDOWS[:-1], _WINDOWS[1:]]
+
+    def _arm_scores(self, kind: str) -> FloatArray:
+        """The rows of an arm's block, for each window."""
+        links = self._link_scores(self.loops, kind)
+        # An arm of n unpaired has links 0..n. Under PU, those to the closing nucleotides are out.
+        skip_first = int(self.loops == "pu")
+        skip_last = skip_first + (kind == "dropend")
+        block = np.zeros((ARM_ROWS, links.shape[1]))
+        for unpaired in range(SHORTEST_SCORED_ARM, SHORT_ARM + 1):
+            block[unpaired - 1] = links[skip_first : unpaired + 1 - skip_last].sum(axis=0)
+        block[FIRST] = links[skip_first:1].sum(axis=0)
+        block[EACH] = links[1]
+        block[LAST] = -links[2 - skip_last : 2].sum(axis=0)
+        return block
