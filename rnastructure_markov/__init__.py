@@ -12,10 +12,12 @@ _EXPORTS = {
     "Ensemble": "folding.ensemble",
     "InputError": "core.errors",
     "InputWarning": "core.errors",
+    "MarkovModel": "probing.markov",
     "Prediction": "core.prediction",
     "Profile": "core.profile",
     "RnaMarkovError": "core.errors",
     "Structure": "core.structure",
+    "TetraloopTerm": "probing.tetraloop",
     "TooLargeError": "core.errors",
     "efn2": "folding.evaluation",
     "energy_by_loop": "folding.evaluation",
@@ -43,6 +45,8 @@ if TYPE_CHECKING:
     from .folding.evaluation import evaluate as evaluate
     from .folding.predict import fold as fold
     from .folding.suboptimal import suboptimal as suboptimal
+    from .probing.markov import MarkovModel as MarkovModel
+    from .probing.tetraloop import TetraloopTerm as TetraloopTerm
 else:
     __all__ = sorted(_EXPORTS)
 
