@@ -1,0 +1,44 @@
+"""Workers that take tasks, and the local kind: threads."""
+
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from rnastructure_markov.core.errors import InputError, RnaMarkovError
+from rnastructure_markov.execution.cancellation import is_abandoned
+
+
+class WorkerLostError(RnaMarkovError):
+    """A task was running each time that a cluster's worker died, and was given up."""
+
+
+@dataclass(frozen=True)
+class Pool:
+    """Where tasks run."""
+
+    submit: Callable[[Callable[[Any], Any], Any], Future[Any]]
+    size: Callable[[], int]  # how many tasks can run at once; a cluster's changes
+    result: Callable[[Future[Any]], Any] = Future.result
+
+
+@contextmanager
+def thread_pool(threads: int | None) -> Iterator[Pool]:
+    """Open a pool of threads. Closing it stops the tasks that call `stop_if_cancelled`."""
+    if threads is None:
+        from rnastructure_markov.folding.resources import available_cores
+
+        threads = available_cores()
+    if threads < 1:
+        raise InputError(f"threads must be at least 1, not {threads}")
+    closed = threading.Event()
+    executor: Executor = ThreadPoolExecutor(
+        threads, initializer=is_abandoned.set, initargs=(closed.is_set,)
+    )
+    try:
+        yield Pool(executor.submit, lambda: threads)
+    finally:
+        closed.set()
+        executor.shutdown(cancel_futures=True)
