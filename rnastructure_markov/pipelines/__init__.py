@@ -1,0 +1,1 @@
+"""Whole jobs: from input files to results, for genomes and batches."""

@@ -1,0 +1,81 @@
+"""A whole genome in one exact computation: structure, ensemble and well-determined regions."""
+
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.analysis.regions import Region, RegionCriteria, RegionScan, scan_regions
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.folding.ensemble import Ensemble
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.pipelines.folds import fold_with_ensemble
+
+GENOME_MAX_DISTANCE = 600
+LONGEST_WITHOUT_LIMIT = 3000  # bacterial ribosomal RNAs fold whole
+
+
+@dataclass(frozen=True, eq=False)
+class Genome:
+    """Everything about one long RNA. Tracks have a value a nucleotide, NaN where data is missing."""
+
+    prediction: Prediction
+    ensemble: Ensemble
+    reactivities: FloatArray
+    max_distance: int | None
+    scan: RegionScan
+
+    @property
+    def regions(self) -> list[Region]:
+        """Regions of low reactivity and low entropy, each with its structure."""
+        return self.scan.regions
+
+    @property
+    def median_reactivity(self) -> FloatArray:
+        return self.scan.median_reactivity
+
+    @property
+    def median_entropy(self) -> FloatArray:
+        return self.scan.median_entropy
+
+
+def default_max_distance(length: int) -> int | None:
+    """Return the pair distance to which an RNA of this length is limited, unless one is given."""
+    return GENOME_MAX_DISTANCE if length > LONGEST_WITHOUT_LIMIT else None
+
+
+def fold_genome(
+    sequence: str,
+    reactivities: npt.ArrayLike | None = None,
+    *,
+    method: str = "mfe",
+    gamma: float = 1.0,
+    pseudoknots: bool = False,
+    criteria: RegionCriteria | None = None,
+    **options: Unpack[EnergyOptions],
+) -> Genome:
+    """Fold an RNA of any length, and find its regions of low reactivity and low entropy.
+
+    It takes the options of `fold`. Without a `max_distance`, an RNA of over 3,000 nt gets 600;
+    the result says which was used.
+    """
+    if options.get("max_distance") is None:
+        options["max_distance"] = default_max_distance(len(sequence))
+    prediction, ensemble = fold_with_ensemble(
+        sequence, reactivities, method=method, gamma=gamma, pseudoknots=pseudoknots, **options
+    )
+    length = len(sequence)
+    values = as_reactivities(
+        np.full(length, np.nan) if reactivities is None else reactivities, length
+    )
+    scan = scan_regions(
+        prediction.sequence,
+        prediction.pairing,
+        values,
+        ensemble.entropy,
+        criteria or RegionCriteria(),
+    )
+    return Genome(prediction, ensemble, values, options["max_distance"], scan)
