@@ -8,6 +8,7 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.sequence import check_sequence
+from rnastructure_markov.core.structure import Structure
 
 # Files mark a missing value with -999; RNAstructure takes anything up to this as missing.
 MISSING_AT_OR_BELOW = -500.0
@@ -38,6 +39,11 @@ class Profile:
     sequence: str
     reactivities: FloatArray | None = None
     standard_errors: FloatArray | None = None
+    reagent: str = "shape"  # or "dms"
+    notes: tuple[str, ...] = ()  # what was done to the data on the way in, for reports
+    start: int = 1  # the number of the first nucleotide in the file or genome it came from
+    structure: Structure | None = None  # the one that came in the same file, if any
+    case_matters: bool = False  # lower case means forced unpaired, as in a .seq file
 
     def __post_init__(self) -> None:
         check_sequence(self.sequence)
@@ -49,3 +55,7 @@ class Profile:
 
     def __len__(self) -> int:
         return len(self.sequence)
+
+    def values_or_missing(self) -> FloatArray:
+        """The reactivities; all NaN if the RNA wasn't probed."""
+        return np.full(len(self), np.nan) if self.reactivities is None else self.reactivities

@@ -1,0 +1,194 @@
+"""Tables with a row a nucleotide: .shape, .map, ViennaRNA, ShapeMapper, SEISMIC-RNA, CSV."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby, islice, zip_longest
+from typing import TypeAlias
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.formats.cells import (
+    is_number,
+    is_value,
+    parse_positions,
+    parse_values,
+    splitter,
+)
+from rnastructure_markov.formats.layout import Layout, is_header, layout_of
+from rnastructure_markov.formats.records import Record, Rows
+from rnastructure_markov.formats.source import Line, Source, excerpt
+
+CellRow: TypeAlias = tuple[int, list[str]]
+
+_SAMPLE_ROWS = 60
+_NOT_A_LETTER = re.compile("[^ACGUTNXRYSWKMBDHV]", re.IGNORECASE)
+_GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+
+
+def table_records(source: Source, column: str | None = None) -> Iterator[Record]:
+    """Yield the profile in a table, or one for each name if it has a column of names."""
+    return records_from_cells(source, split_lines(source.lines()), column)
+
+
+def split_lines(lines: Iterable[Line]) -> Iterator[CellRow]:
+    """Split lines at the separator that most of the first ones use."""
+    lines = iter(lines)
+    head = list(islice(lines, _SAMPLE_ROWS))
+    data = [text for _, text in head if not text.startswith("#")]
+    split = splitter(data[len(data) // 3 :])  # past any titles
+    for number, text in chain(head, lines):
+        cells = split(text.lstrip("# ") if text[0] == "#" else text)
+        if any(cells) and (text[0] != "#" or (len(cells) > 1 and is_header(cells))):
+            yield number, cells
+
+
+def records_from_cells(
+    source: Source, rows: Iterable[CellRow], column: str | None = None
+) -> Iterator[Record]:
+    """Read a table that is already in cells."""
+    rows = iter(rows)
+    header, sample = _skip_titles(source, list(islice(rows, _SAMPLE_ROWS)))
+    body: Iterable[CellRow] = chain(sample, rows)
+    if header is None:  # a column may be empty for a long way down, so look at every row
+        body = sample = list(body)
+        if len(sample) == 1 and len(cells := sample[0][1]) > 4:
+            values = Rows(source.name, parse_values(cells, source.name, [sample[0][0]]))
+            values.lines = [sample[0][0]]
+            yield Record(source.stem, source.name, sample[0][0], rows=values, named=False)
+            return
+    try:
+        layout = layout_of(header, [cells for _, cells in sample], column)
+    except InputError as error:
+        raise source.error(error, sample[0][0]) from None
+    if (name_column := layout.name) is None:
+        yield _Table(source, layout, list(body)).record(None)
+        return
+    seen = set()
+    for name, group in groupby(body, key=lambda row: "".join(row[1][name_column:][:1])):
+        table = _Table(source, layout, list(group))
+        if name in seen or not name:
+            fault = f"the rows of {name!r} are not together" if name else "this row has no name"
+            raise source.error(f"{fault}; sort the table by name", table.lines[0])
+        seen.add(name)
+        try:
+            yield table.record(name)
+        except InputError as error:
+            yield Record(name, source.name, table.lines[0], fault=error)
+
+
+def _skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None, list[CellRow]]:
+    """Return the header, if there is one, and the rows from the first with data."""
+    for index, (_, cells) in enumerate(head):
+        above = head[index - 1][1] if index else []
+        has_number = any(map(is_number, cells))
+        if has_number and len(above) > 1 and is_header(above) and len(above) >= len(cells) - 1:
+            return [""] * (len(cells) - len(above)) * bool(cells[-1]) + above, head[index:]
+        plain = any(cells) and all(is_value(cell) or len(cell) == 1 for cell in cells)
+        # A first row with a slip in it is a fault to report, and no title.
+        numbered = cells[0].isdigit() and any(len(c) == len(cells) for _, c in head[index + 1 :])
+        if (plain and (has_number or all(map(is_value, cells)))) or numbered:
+            width = max(len(cells) for _, cells in head[index:])
+            titled = len(above) == width and all(above[1:]) and not any(map(is_number, above))
+            return above if titled and width > 1 else None, head[index:]
+    if not head:
+        raise source.error("the file is empty")
+    raise source.error(
+        f"{excerpt(' '.join(head[0][1]))} starts no known format, and no rows of numbers follow",
+        head[0][0],
+    )
+
+
+@dataclass
+class _Table:
+    """The rows of one RNA."""
+
+    source: Source
+    layout: Layout
+    rows: list[CellRow]
+
+    def __post_init__(self) -> None:
+        self.lines = [number for number, _ in self.rows]
+        self.columns = list(zip_longest(*(cells for _, cells in self.rows), fillvalue=""))
+
+    def cells(self, column: int) -> tuple[str, ...]:
+        return self.columns[column] if column < len(self.columns) else ("",) * len(self.rows)
+
+    def numbers(self, column: int) -> FloatArray:
+        return parse_values(self.cells(column), self.source.name, self.lines)
+
+    def counts(self, column: int) -> FloatArray:
+        for line, cell in zip(self.lines, self.cells(column), strict=True):
+            if _GROUPED_THOUSANDS.fullmatch(cell) and not cell.endswith(".000"):
+                raise self.source.error(f"write the count {cell} with no thousands mark", line)
+        return self.numbers(column)
+
+    def record(self, name: str | None) -> Record:
+        source, layout = self.source, self.layout
+        self._check_widths()
+        if layout.letter is not None and self.cells(layout.letter)[0] == "*":
+            del self.rows[0]  # SHAPE-Seq's row 0 counts the full-length reads
+            self.__post_init__()
+        if not self.rows:
+            raise source.error("the table has no rows of data")
+        rows = Rows(source.name, self.numbers(layout.value), lines=self.lines, raw=layout.raw)
+        if layout.depth is not None:
+            depth = self.counts(layout.depth)
+            rows.values = self.counts(layout.value) / np.where(depth > 0, depth, np.nan)
+        if layout.position is not None:
+            rows.positions = parse_positions(self.cells(layout.position), source.name, self.lines)
+        if layout.error is not None:
+            rows.standard_errors = self.numbers(layout.error)
+        if layout.rates is not None:
+            rows.rates = self.numbers(layout.rates)
+        record = Record(name or source.stem, source.name, self.lines[0], rows=rows)
+        record.named = name is not None
+        if layout.letter is not None:
+            rows.letters = self._letters(layout.letter)
+            if layout.lower_case_primers and not rows.letters.islower():
+                rows.values[[letter.islower() for letter in rows.letters]] = np.nan
+            self._add_sequence(record, rows, rows.letters)
+        return record
+
+    def _check_widths(self) -> None:
+        for line, cells in self.rows if len(self.columns) > self.layout.width else ():
+            if any(cells[self.layout.width :]):
+                raise self.source.error(
+                    f"this row has {len(cells)} cells, but the header has {self.layout.width}; "
+                    "are decimal commas mixed with commas between cells?",
+                    line,
+                )
+
+    def _letters(self, column: int) -> str:
+        cells = self.cells(column)
+        letters = "".join(cells)
+        if set(map(len, cells)) != {1} or _NOT_A_LETTER.search(letters):
+            line, cell = next(
+                (line, cell)
+                for line, cell in zip(self.lines, cells, strict=True)
+                if len(cell) != 1 or _NOT_A_LETTER.match(cell)
+            )
+            raise self.source.error(f"{excerpt(cell)} is not a nucleotide", line)
+        return letters
+
+    def _add_sequence(self, record: Record, rows: Rows, letters: str) -> None:
+        """The letters are a whole sequence only if no position is left out."""
+        order = list(range(len(letters)))
+        if rows.positions is not None:
+            positions, first_rows = np.unique(rows.positions, return_index=True)
+            if np.ptp(positions) + 1 != len(positions):
+                return
+            record.start, order = int(positions[0]), first_rows.tolist()
+            if record.start == 0:  # with its letters beside it, counting from 0 is unambiguous
+                record.start, rows.positions = 1, rows.positions + 1
+        record.sequence = "".join(letters[row] for row in order)
+        if self.layout.structure is not None:
+            marks = self.cells(self.layout.structure)
+            if set(map(len, marks)) == {1}:
+                try:
+                    record.structure = Structure.from_dot_bracket("".join(marks[r] for r in order))
+                except InputError as error:
+                    raise self.source.error(error) from None

@@ -1,0 +1,44 @@
+"""JSON lines: an object a structure, with name, sequence, structure and energy."""
+
+import json
+from collections.abc import Iterable, Iterator
+from typing import TextIO
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.sequence import check_sequence
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.formats.source import Readable, as_source
+
+
+def read_json_lines(path: Readable) -> Iterator[NamedStructure]:
+    """Yield each structure."""
+    source = as_source(path)
+    for number, text in source.lines():
+        try:
+            fields = json.loads(text)
+            sequence, energy = fields["sequence"], fields.get("energy")
+            check_sequence(sequence)
+            structure = Structure.from_dot_bracket(fields["structure"])
+            if len(structure) != len(sequence):
+                raise InputError("the structure and the sequence differ in length")
+            name = str(fields.get("name", source.stem))
+            yield NamedStructure(name, sequence, structure, energy if energy is None else +energy)
+        except InputError as error:
+            raise source.error(error, number) from None
+        except (ValueError, TypeError, KeyError, RecursionError):
+            raise source.error(
+                "expected a JSON object on one line, with a sequence and a structure", number
+            ) from None
+
+
+def write_json_lines(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
+    """Write a line a structure. An unknown energy is null."""
+    for entry in structures:
+        fields = {
+            "name": entry.name,
+            "sequence": entry.sequence,
+            "structure": entry.structure.dot_bracket,
+            "energy": None if entry.energy is None else round(entry.energy, 6) + 0.0,
+        }
+        handle.write(json.dumps(fields) + "\n")

@@ -1,0 +1,161 @@
+"""Which column of a table holds what."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.cells import is_number, is_value
+
+# Headings in lower case, letters and digits only; the earliest in each list wins.
+_POSITIONS = (
+    *("position", "pos", "seqpos", "fiveprimeoffset", "ntposition", "nucleotideposition"),
+    *("nucleotide", "nt", "n", "number", "no", "index", "residue", "i"),
+)
+_LETTERS = ("base", "nucleotide", "sequence", "seq", "nt", "nuc", "letter", "residue")
+_NAMES = ("name", "transcript", "transcriptid", "rna", "id", "reference", "ref", "gene", "sequence")
+_STRUCTURES = ("dotbracket", "structure")
+_NORMALISED = (
+    *("normprofile", "normalizedreactivity", "normalisedreactivity", "normreactivity"),
+    *("reactivity", "reactivities", "shapereactivity", "dmsreactivity", "shape", "dms", "value"),
+)
+_RAW = (
+    *("hqprofile", "reactivityprofile", "theta", "beta", "rho", "rawreactivity"),
+    *("mutationrate", "mutrate", "rate", "mutated", "mutations"),
+)
+_COUNTS = ("mutated", "mutations")
+_DEPTHS = ("informative", "effectivedepth", "depth", "coverage", "covered")
+_ERRORS = ("standarderror", "stderr", "stderror", "error", "se", "sem", "reactivityerror")
+_SHAPEMAPPER_ERRORS = {
+    "normprofile": "normstderr",
+    "hqprofile": "hqstderr",
+    "reactivityprofile": "stderr",
+}
+_KNOWN = frozenset(_POSITIONS + _LETTERS + _NORMALISED + _RAW)
+
+
+@dataclass(slots=True)
+class Layout:
+    """Column indices, from 0."""
+
+    width: int
+    value: int = 0
+    position: int | None = None
+    letter: int | None = None
+    name: int | None = None
+    error: int | None = None
+    depth: int | None = None  # the value is a count, to be divided by this
+    rates: int | None = None
+    structure: int | None = None
+    raw: bool = False
+    lower_case_primers: bool = False
+
+
+def heading_key(heading: str) -> str:
+    """Reduce a heading to what identifies it: no case, punctuation or unit in brackets."""
+    return re.sub(r"\(.*\)|[^a-z0-9]", "", heading.lower())
+
+
+def is_header(cells: Sequence[str]) -> bool:
+    """Whether a row has no numbers, and names a column that is known."""
+    return not any(map(is_number, cells)) and not _KNOWN.isdisjoint(map(heading_key, cells))
+
+
+def layout_of(header: list[str] | None, rows: list[list[str]], column: str | None) -> Layout:
+    """Work out the columns from the header and some rows. `column` picks the values."""
+    columns = list(zip_longest(*rows, fillvalue=""))
+    if header is None:
+        return _without_header(columns, column)
+    columns += [()] * (len(header) - len(columns))
+    keys = [heading_key(heading) for heading in header]
+    kinds = [_kind(cells) for cells in columns]
+
+    def find(headings: Sequence[str], *wanted: str) -> int | None:
+        matches = (i for h in headings for i, key in enumerate(keys) if key == h)
+        return next((i for i in matches if not wanted or kinds[i] in wanted), None)
+
+    layout = Layout(len(header))
+    layout.position = find(_POSITIONS, "whole", "number")
+    layout.letter = find(_LETTERS, "letter")
+    layout.name = find(_NAMES, "text")
+    layout.structure = find(_STRUCTURES)
+    if layout.letter is None and "letter" in kinds:
+        layout.letter = kinds.index("letter")
+    if layout.position is None:
+        counting = [i for i in range(len(header)) if _counts_up(columns[i], kinds[i])]
+        # A column with no heading is the row index that R and pandas add.
+        layout.position = next((i for i in counting if header[i]), None)
+
+    known = find(_NORMALISED + _RAW)
+    if column is not None:
+        layout.value = _chosen(column, header)
+    elif known is not None and keys.count(keys[known]) == 1:
+        layout.value = known
+    else:
+        taken = (layout.position, find(_ERRORS))
+        numeric = [i for i in range(len(header)) if kinds[i] in ("whole", "number", "empty")]
+        layout.value = _only([i for i in numeric if header[i] and i not in taken], header)
+    key = keys[layout.value]
+    layout.raw = key in _RAW or key.endswith(("rate", "mutations", "mods"))
+    layout.depth = find(_DEPTHS) if key in _COUNTS else None
+    if key in _SHAPEMAPPER_ERRORS:
+        layout.error = find([_SHAPEMAPPER_ERRORS[key]])
+    elif layout.value == known or known is None:
+        layout.error = find(_ERRORS)
+    layout.rates = find(["hqprofile"]) if key == "normprofile" else None
+    layout.lower_case_primers = not set(keys).isdisjoint(_SHAPEMAPPER_ERRORS)
+    return layout
+
+
+def _without_header(columns: list[tuple[str, ...]], column: str | None) -> Layout:
+    layout = Layout(len(columns))
+    if len(columns) == 2 and column is None and columns[0][0].isdigit():
+        layout.position, layout.value = 0, 1
+        return layout
+    kinds = {i: _kind(cells[:200]) for i, cells in enumerate(columns) if any(cells)}
+    layout.letter = next((i for i, kind in kinds.items() if kind == "letter"), None)
+    others = [i for i in kinds if i != layout.letter]
+    if len(others) > 1:
+        layout.position = others.pop(0)
+    if len(others) == 2 and layout.letter == others[1] + 1:  # ShapeMapper's .map
+        layout.error, layout.lower_case_primers = others.pop(), True
+    numbers = [str(i + 1) for i in range(len(columns))]
+    layout.value = _only(others, numbers) if column is None else _chosen(column, numbers)
+    return layout
+
+
+def _kind(cells: Sequence[str]) -> str:
+    """What most of a column's cells are; a stray one is reported when the column is read."""
+    filled = [cell for cell in cells if is_number(cell) or not is_value(cell)]
+    if not filled:
+        return "empty"
+    if 2 * sum(map(is_number, filled)) >= len(filled):
+        return "whole" if all(map(str.isdigit, filled)) else "number"
+    letters = sum(len(cell) == 1 and cell in "ACGUTNacgutn" for cell in filled)
+    return "letter" if 2 * letters > len(filled) else "text"
+
+
+def _counts_up(cells: Sequence[str], kind: str) -> bool:
+    if kind != "whole" or not all(cell.isdecimal() and len(cell) < 11 for cell in cells):
+        return False
+    return len(cells) > 1 and list(map(int, cells)) == sorted(set(map(int, cells)))
+
+
+def _only(candidates: list[int], header: list[str]) -> int:
+    if not candidates:
+        raise InputError("no column holds reactivities")
+    if len(candidates) > 1:
+        listed = ", ".join(header[i] for i in candidates[:12])
+        raise InputError(f"any of the columns {listed} could be the reactivities; use --column")
+    return candidates[0]
+
+
+def _chosen(column: str, header: list[str]) -> int:
+    for same in (str, heading_key):
+        matches = [i for i, heading in enumerate(header) if same(heading) == same(column)]
+        if len(matches) == 1:
+            return matches[0]
+    if column in map(str, range(1, len(header) + 1)):
+        return int(column) - 1
+    raise InputError(f"--column {column} names no one column of: {', '.join(header[:40])}")

@@ -1,0 +1,87 @@
+"""What the readers return."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.sequence import check_sequence
+from rnastructure_markov.core.structure import Structure
+
+Positions: TypeAlias = npt.NDArray[np.int64]
+
+
+@dataclass(frozen=True)
+class NamedStructure:
+    """A structure with its name, its sequence and, if known, its energy in kcal/mol."""
+
+    name: str
+    sequence: str
+    structure: Structure
+    energy: float | None = None
+    title: str | None = None  # the header exactly as read, with any energy in it
+    start: int = 1  # the number that the file gives the first nucleotide
+
+
+@dataclass(eq=False, slots=True)
+class Rows:
+    """Reactivities as a file lists them, before they are laid on a sequence."""
+
+    path: str
+    values: FloatArray  # NaN where missing
+    positions: Positions | None = None  # as written, from 1; None if there is one a nucleotide
+    lines: Sequence[int] = ()  # the line of each row, or one line for them all
+    letters: str | None = None  # one a row
+    standard_errors: FloatArray | None = None
+    raw: bool = False  # rates or counts, which need normalising
+    reagent: str | None = None  # "shape" or "dms", if the file says
+    rates: FloatArray | None = None  # the raw rates behind normalised values, if it has both
+
+    def error(self, message: str, row: int = 0) -> InputError:
+        """Return an error that names the file and the line of a row."""
+        line = self.lines[min(row, len(self.lines) - 1)] if self.lines else None
+        return InputError(message, self.path, line)
+
+
+@dataclass(eq=False, slots=True)
+class Record:
+    """Whatever a file of any format holds about one RNA, as it was written."""
+
+    name: str
+    path: str
+    line: int | None = None
+    sequence: str | None = None
+    rows: Rows | None = None
+    structure: Structure | None = None
+    energy: float | None = None
+    start: int = 1  # the number that the file gives the first nucleotide
+    named: bool = True  # False if the name is only that of the file
+    fault: InputError | None = None  # why it is unusable; later records may still be good
+
+    def checked_sequence(self) -> str:
+        """Return the sequence, or raise the reason that there is no valid one."""
+        if self.fault:
+            raise self.fault
+        if self.sequence is None:
+            raise InputError(
+                f"{self.name!r} has no sequence; give the sequence file as well", self.path
+            )
+        try:
+            check_sequence(self.sequence)
+        except InputError as error:
+            raise InputError(f"{self.name!r}: {error}", self.path, self.line) from None
+        return self.sequence
+
+    def as_sequence(self) -> Profile:
+        """Return the name and sequence alone."""
+        return Profile(self.name, self.checked_sequence())
+
+
+def one_line(name: str) -> str:
+    """Make a name fit for a header line."""
+    return " ".join(name.splitlines())

@@ -1,0 +1,38 @@
+"""Tables of results, safe to open in a spreadsheet."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+import numpy as np
+
+_FORMULA = re.compile(r"\s*[=+@-]")
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_BREAKS = re.compile(r"[\t\r\n]")
+
+
+def write_tsv(
+    handle: TextIO,
+    header: Sequence[str] | None,
+    rows: Iterable[Iterable[object]],
+    missing: str = "NA",
+    separator: str = "\t",
+) -> None:
+    """Write a table, one line a row. None and NaN are written as `missing`.
+
+    Text that a spreadsheet would run as a formula gets a leading apostrophe.
+    """
+    writer = csv.writer(handle, delimiter=separator, lineterminator="\n")
+    if header is not None:
+        writer.writerow([_cell(name, missing) for name in header])
+    writer.writerows([_cell(value, missing) for value in row] for row in rows)
+
+
+def _cell(value: object, missing: str) -> str:
+    if isinstance(value, float | np.floating):
+        return missing if value != value else f"{value + 0.0:.8g}"
+    if value is None:
+        return missing
+    text = _BREAKS.sub(" ", str(value))
+    return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
