@@ -1,0 +1,69 @@
+"""Figures as files, and as SVG inside a page or a notebook."""
+
+import io
+import os
+import re
+import warnings
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from matplotlib.figure import Figure
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.report.style import styled
+
+# Without dates, the same figure gives the same file.
+_METADATA: dict[str, dict[str, Any]] = {
+    "svg": dict.fromkeys(("Date", "Creator", "Format", "Type")),
+    "pdf": {"CreationDate": None},
+    "png": {},
+}
+PICTURE_FORMATS = tuple(_METADATA)
+DPI = 300
+MOST_PIXELS_A_SIDE = 10_000
+
+
+class Picture(Figure):
+    """A matplotlib figure that shows itself in a notebook, with no need for pyplot."""
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the picture as SVG, PDF or PNG, by the ending of the name."""
+        save_figure(self, path)
+
+    def _repr_svg_(self) -> str:
+        return svg_text(self)
+
+
+def picture_format(path: str | os.PathLike[str]) -> str:
+    """Return the format that a file's name asks for. Standard output ("-") gets SVG."""
+    kind = "svg" if os.fspath(path) == "-" else Path(path).suffix.lower().lstrip(".")
+    if kind not in PICTURE_FORMATS:
+        raise InputError("a picture's name must end in .svg, .pdf or .png", path)
+    return kind
+
+
+def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
+    """Write a figure as SVG, PDF or PNG, by the ending of the name. Its text stays editable."""
+    kind = picture_format(path)
+    with atomic_write(path, binary=True) as handle:
+        _render(figure, handle, kind)
+
+
+def svg_text(figure: Figure) -> str:
+    """Return the figure as one <svg> element."""
+    buffer = io.BytesIO()
+    _render(figure, buffer, "svg")
+    document = buffer.getvalue().decode()
+    # Inside a page this rule would restyle every element, and groups' names would repeat.
+    document = document.replace("*{stroke-linejoin", "svg *{stroke-linejoin", 1)
+    return re.sub(r'<g id="\w+_\d+"', "<g", document[document.index("<svg") :])
+
+
+@styled
+def _render(figure: Figure, handle: BinaryIO, kind: str) -> None:
+    dpi = min(DPI, MOST_PIXELS_A_SIDE / max(figure.get_size_inches()))
+    with warnings.catch_warnings():
+        if kind == "svg":  # whose text is set by the viewer, with the viewer's fonts
+            warnings.filterwarnings("ignore", "Glyph .* missing from")
+        figure.savefig(handle, format=kind, dpi=dpi, metadata=_METADATA[kind], facecolor="white")

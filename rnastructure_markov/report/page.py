@@ -1,0 +1,36 @@
+"""Self-contained HTML pages. A page's template extends `templates/base.html`."""
+
+from functools import cache
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.figure import Figure
+
+from rnastructure_markov import __version__
+from rnastructure_markov.report.figures import svg_text
+
+
+def render_page(template: str, **context: Any) -> str:
+    """Fill a template. Text is escaped, and `{{ figure | svg }}` embeds a matplotlib figure."""
+    return _environment().get_template(template).render(version=__version__, **context)
+
+
+def _embed(figure: Figure) -> Markup:
+    # matplotlib escapes the text that it writes into SVG.
+    return Markup(svg_text(figure))
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["svg"] = _embed
+    environment.filters["thousands"] = "{:,}".format
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+    return environment

@@ -1,0 +1,105 @@
+"""The colours, breaks and type that all pictures and pages share."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, ParamSpec, TypeVar
+
+import matplotlib as mpl
+import numpy as np
+import numpy.typing as npt
+from matplotlib.lines import Line2D
+
+INK = "#22262b"
+MUTED = "#667079"
+FAINT = "#c5cbd1"
+BLUE = "#1f6fb5"
+PURPLE = "#8a4fb0"
+BROWN = "#8c5a2b"
+REGION = "#dcebf7"
+# The width of a journal's two columns, in inches.
+PAGE_WIDTH = 7.2
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Classes of a value: `colours[k]` from `breaks[k - 1]` up to, but without, `breaks[k]`."""
+
+    title: str
+    breaks: Sequence[float]
+    colours: Sequence[str]
+    labels: Sequence[str]
+
+    def classes(self, values: npt.ArrayLike) -> npt.NDArray[np.intp]:
+        """Each value's class, or -1 where it is missing."""
+        numbers = np.asarray(values, float)
+        return np.where(np.isnan(numbers), -1, np.digitize(numbers, self.breaks))
+
+
+REACTIVITY = Scale(
+    "Reactivity", (0.4, 0.85), ("#3a4047", "#f5a623", "#d7261e"), ("< 0.4", "0.4–0.85", "≥ 0.85")
+)
+# Pairs under the first break aren't drawn.
+PROBABILITY = Scale(
+    "Pair probability",
+    (0.03, 0.1, 0.3, 0.8),
+    ("none", "#b9bfc5", "#e9c229", "#3f8fd2", "#1d8a4e"),
+    ("", "3–10%", "10–30%", "30–80%", "≥ 80%"),
+)
+STATE_COLOURS = {"Low": "#a9cbe8", "High": "#7a2e6d"}
+
+_SETTINGS: dict[Any, Any] = {
+    "font.family": "sans-serif",
+    "font.sans-serif": ["Arial", "Helvetica", "Liberation Sans", "DejaVu Sans"],
+    "font.size": 8,
+    "text.color": INK,
+    # Names come from users' files: a dollar sign is a dollar sign.
+    "text.parse_math": False,
+    "text.usetex": False,
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.linewidth": 0.6,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "xtick.major.width": 0.6,
+    "ytick.major.width": 0.6,
+    "legend.frameon": False,
+    "legend.fontsize": 7.5,
+    "legend.handletextpad": 0.4,
+    "legend.handlelength": 1.3,
+    "legend.columnspacing": 1.1,
+    # Text stays text, so that it can be edited, and the same input gives the same file.
+    "svg.fonttype": "none",
+    "svg.hashsalt": "rnamarkov",
+    "pdf.fonttype": 42,
+}
+
+_Arguments = ParamSpec("_Arguments")
+_Result = TypeVar("_Result")
+
+
+def styled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
+    """Run a function under the package's matplotlib settings, leaving the caller's as they were."""
+
+    @wraps(function)
+    def with_settings(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
+        with mpl.rc_context(_SETTINGS):
+            return function(*args, **kwargs)
+
+    return with_settings
+
+
+def dot_key(label: str, colour: str, edge: str | None = None, marker: str = "o") -> Line2D:
+    """A legend entry for a filled mark."""
+    return Line2D(
+        [], [], ls="", marker=marker, ms=6, mfc=colour, mec=edge or colour, mew=0.6, label=label
+    )
+
+
+def line_key(label: str, colour: str) -> Line2D:
+    """A legend entry for a line."""
+    return Line2D([], [], color=colour, lw=1.6, label=label)
