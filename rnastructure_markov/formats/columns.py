@@ -135,6 +135,7 @@ class _Table:
         if not self.rows:
             raise source.error("the table has no rows of data")
         rows = Rows(source.name, self.numbers(layout.value), lines=self.lines, raw=layout.raw)
+        rows.reagent = layout.reagent
         if layout.depth is not None:
             depth = self.counts(layout.depth)
             rows.values = self.counts(layout.value) / np.where(depth > 0, depth, np.nan)

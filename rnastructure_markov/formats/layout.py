@@ -49,6 +49,7 @@ class Layout:
     rates: int | None = None
     structure: int | None = None
     raw: bool = False
+    reagent: str | None = None
     lower_case_primers: bool = False
 
 
@@ -98,6 +99,7 @@ def layout_of(header: list[str] | None, rows: list[list[str]], column: str | Non
         layout.value = _only([i for i in numeric if header[i] and i not in taken], header)
     key = keys[layout.value]
     layout.raw = key in _RAW or key.endswith(("rate", "mutations", "mods"))
+    layout.reagent = "dms" if key in ("dms", "dmsreactivity") else None
     layout.depth = find(_DEPTHS) if key in _COUNTS else None
     if key in _SHAPEMAPPER_ERRORS:
         layout.error = find([_SHAPEMAPPER_ERRORS[key]])

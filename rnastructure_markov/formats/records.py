@@ -39,7 +39,8 @@ class Rows:
     letters: str | None = None  # one a row
     standard_errors: FloatArray | None = None
     raw: bool = False  # rates or counts, which need normalising
-    reagent: str | None = None  # "shape" or "dms", if the file says
+    any_scale: bool = False  # the format has no agreed scale: normalise if need be
+    reagent: str | None = None  # if the file says: "shape", "dms", "none" or another's name
     rates: FloatArray | None = None  # the raw rates behind normalised values, if it has both
 
     def error(self, message: str, row: int = 0) -> InputError:
@@ -61,6 +62,7 @@ class Record:
     energy: float | None = None
     start: int = 1  # the number that the file gives the first nucleotide
     named: bool = True  # False if the name is only that of the file
+    case_matters: bool = False  # lower case means forced unpaired
     fault: InputError | None = None  # why it is unusable; later records may still be good
 
     def checked_sequence(self) -> str:
@@ -80,6 +82,16 @@ class Record:
     def as_sequence(self) -> Profile:
         """Return the name and sequence alone."""
         return Profile(self.name, self.checked_sequence())
+
+
+def reagent_kind(name: str) -> str | None:
+    """Return "shape", "dms", "none" for an untreated control, or else the reagent's own name."""
+    key = name.strip().lower()
+    if key.startswith(("shape", "1m7", "1m6", "nmia", "nai", "fai", "2a3", "5nia", "bzcn", "acim")):
+        return "shape"
+    if key in ("nomod", "none", "untreated", "dmso"):
+        return "none"
+    return "dms" if key.startswith("dms") else name.strip() or None
 
 
 def one_line(name: str) -> str:

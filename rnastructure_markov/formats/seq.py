@@ -28,7 +28,8 @@ def seq_records(source: Source) -> Iterator[Record]:
                 "a .seq file needs a title line, then the sequence with a 1 at its end", title_line
             )
         found = True
-        yield Record(title.strip(), source.name, title_line, "".join(pieces)[:-1])
+        sequence = "".join(pieces)[:-1]
+        yield Record(title.strip(), source.name, title_line, sequence, case_matters=True)
     if not found:
         raise source.error("the file holds no sequence")
 

@@ -1,0 +1,88 @@
+"""Tables with one RNA a line: icSHAPE's output and Ribonanza's CSV."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import dropwhile
+from typing import TextIO
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.formats.cells import format_value, is_value, parse_values, splitter
+from rnastructure_markov.formats.columns import split_lines
+from rnastructure_markov.formats.records import Record, Rows, reagent_kind
+from rnastructure_markov.formats.source import Source, excerpt
+from rnastructure_markov.formats.tables import write_tsv
+
+RIBONANZA_HEADING = "reactivity_0001"
+
+
+def is_icshape_line(text: str) -> bool:
+    """Whether a line is a name, a length, an abundance, and about that many values."""
+    cells = splitter([text])(text)
+    if len(cells) < 8 or not re.fullmatch("[0-9]{1,9}", cells[1]):
+        return False
+    length = int(cells[1])
+    fits = len(cells) - 3 == length or (len(cells) > 40 and not is_value(cells[0]))
+    return fits and all(map(is_value, cells[3:40]))
+
+
+def icshape_records(source: Source) -> Iterator[Record]:
+    """Yield each transcript."""
+    split = None
+    for number, text in dropwhile(lambda line: not is_icshape_line(line[1]), source.lines()):
+        split = split or splitter([text])
+        name, *cells = text.split("\t") if "\t" in text else split(text)
+        record = Record(name.strip(), source.name, number)
+        try:
+            if len(cells) < 3 or not re.fullmatch("[0-9]{1,9}", cells[0].strip()):
+                raise source.error(f"{excerpt(text)} is not a name, length and values", number)
+            length, values = int(cells[0]), cells[2:]
+            if len(values) < length or "".join(values[length:]).strip():
+                raise source.error(f"there are {len(values)} values for length {length}", number)
+            record.rows = Rows(source.name, parse_values(values[:length], source.name, [number]))
+            record.rows.lines = [number]
+        except InputError as error:
+            record.fault = error
+        yield record
+
+
+def write_icshape(handle: TextIO, profiles: Iterable[Profile]) -> None:
+    """Write name, length, * for the abundance, and the values with NULL for missing ones."""
+    rows = (
+        [p.name, len(p), "*", *(format_value(value, "NULL") for value in p.values_or_missing())]
+        for p in profiles
+    )
+    write_tsv(handle, None, rows)
+
+
+def ribonanza_records(source: Source) -> Iterator[Record]:
+    """Yield each row: a sequence, and its columns reactivity_0001, reactivity_0002, ..."""
+    lines = dropwhile(lambda line: RIBONANZA_HEADING not in line[1].lower(), source.lines())
+    table = split_lines(lines)
+    header = [heading.lower() for heading in next(table, (0, []))[1]]
+    if "sequence" not in header:
+        raise source.error(f"a table with {RIBONANZA_HEADING} needs a column named sequence")
+    values, errors = (
+        [heading for heading in header if re.fullmatch(rf"{prefix}_\d+", heading)]
+        for prefix in ("reactivity", "reactivity_error")
+    )
+    for number, cells in table:
+        row = dict(zip(header, cells, strict=False))
+        experiment = row.get("experiment_type", "")
+        name = f"{row.get('sequence_id') or row.get('id') or f'line {number}'} {experiment}"
+        sequence = row.get("sequence", "")
+        record = Record(name.strip(), source.name, number, sequence)
+        try:
+            if len(cells) != len(header):
+                raise source.error(
+                    f"there are {len(cells)} cells for {len(header)} columns", number
+                )
+            data, spread = (
+                parse_values([row[h] for h in headings[: len(sequence)]], source.name, [number])
+                for headings in (values, errors)
+            )
+            record.rows = Rows(source.name, data, lines=[number], reagent=reagent_kind(experiment))
+            record.rows.standard_errors = spread if len(spread) == len(data) else None
+        except InputError as error:
+            record.fault = error
+        yield record

@@ -1,0 +1,157 @@
+"""Genome-browser tracks: wig, bedGraph, BED and IGV's .bp arcs.
+
+The writers take 0-based arrays. `start` is the number of the first nucleotide, from 1.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from typing import TextIO
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import TooLargeError
+from rnastructure_markov.formats.cells import is_value, parse_positions, parse_values, splitter
+from rnastructure_markov.formats.records import Record, Rows
+from rnastructure_markov.formats.source import Source, excerpt
+
+WIG_DECLARATION = re.compile(r"\s*(fixed|variable)step\s", re.IGNORECASE)
+MOST_POSITIONS = 10_000_000  # in one sequence of a track
+# Each class of arc: its least probability, its colour and its label.
+ARC_CLASSES = (
+    (0.03, (190, 190, 190), "3-10%"),
+    (0.10, (230, 190, 40), "10-30%"),
+    (0.30, (60, 130, 210), "30-80%"),
+    (0.80, (30, 150, 80), "80-100%"),
+)
+
+_PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
+# name, line, first position from 0, the position after the last, value
+_Interval = tuple[str, int, int, int, str]
+
+
+def is_bedgraph_row(cells: list[str]) -> bool:
+    """Whether these are a name, a start, a later end and a value."""
+    if len(cells) != 4 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in cells[1:3]):
+        return False
+    return int(cells[2]) > int(cells[1]) and is_value(cells[3])
+
+
+def track_records(source: Source) -> Iterator[Record]:
+    """Yield the values on each sequence of a wig or bedGraph file."""
+    seen = set()
+    for name, group in groupby(_intervals(source), key=lambda interval: interval[0]):
+        _, lines, starts, ends, cells = zip(*group, strict=True)
+        if name in seen:
+            raise source.error(f"the rows of {name!r} are not together; sort the file", lines[0])
+        seen.add(name)
+        spans = np.subtract(ends, starts)
+        if spans.sum() > MOST_POSITIONS:
+            raise TooLargeError(
+                f"{name!r} has values for over {MOST_POSITIONS:,} positions", source.name
+            )
+        within = np.arange(spans.sum()) - np.repeat(np.cumsum(spans) - spans, spans)
+        values = np.repeat(parse_values(cells, source.name, lines), spans)
+        positions = np.repeat(starts, spans) + within + 1
+        rows = Rows(source.name, values, positions, np.repeat(lines, spans).tolist())
+        yield Record(name, source.name, lines[0], rows=rows)
+    if not seen:
+        raise source.error("the track has no values")
+
+
+def _intervals(source: Source) -> Iterator[_Interval]:
+    name, fixed, position, step, span = "", False, 0, 1, 1
+    started = False
+    split = None
+    for number, text in source.lines():
+        if _PREAMBLE.match(text):
+            continue
+        if declared := WIG_DECLARATION.match(text):
+            settings = {k.lower(): v.strip('"') for k, v in re.findall(r"(\w+)=(\S+)", text)}
+            name, fixed = settings.get("chrom", ""), declared[1].lower() == "fixed"
+            numbers = [settings.get(key, "1") for key in ("start", "step", "span")]
+            position, step, span = parse_positions(numbers, source.name, [number]).tolist()
+            if not name or min(position, step, span) < 1:
+                raise source.error("expected chrom=, and a start, step and span from 1", number)
+            started = True
+            continue
+        cells = text.split()
+        if name and len(cells) == (1 if fixed else 2):
+            if not fixed:
+                position = int(parse_positions(cells[:1], source.name, [number])[0])
+            yield name, number, position - 1, position - 1 + span, cells[-1]
+            position += step
+        elif is_bedgraph_row(cells := (split or splitter([text]))(text)):
+            started, split = True, split or splitter([text])
+            yield cells[0], number, int(cells[1]), int(cells[2]), cells[3]
+        elif started or any(cell[:1].isdigit() for cell in cells[1:3] if len(cells) == 4):
+            raise source.error(f"{excerpt(text)} is not a row of a wig or bedGraph file", number)
+
+
+def track_name(name: str) -> str:
+    """A browser knows a sequence by the first word of its name. Never a formula or a comment."""
+    return re.sub(r'^[=+@#"-]', "_", (name.split() or ["unnamed"])[0])
+
+
+def _write_track_line(handle: TextIO, kind: str, title: str | None) -> None:
+    if title is not None:
+        handle.write(f'track type={kind} name="{" ".join(title.replace(chr(34), "").split())}"\n')
+
+
+def _present(values: FloatArray, start: int) -> Iterator[tuple[int, float]]:
+    indices = np.flatnonzero(~np.isnan(values))
+    return zip((indices + start).tolist(), (values[indices] + 0.0).tolist(), strict=True)
+
+
+def write_wig(
+    handle: TextIO, name: str, values: FloatArray, title: str | None = None, start: int = 1
+) -> None:
+    """Write one value a nucleotide; missing ones get no row. A title adds a track line."""
+    _write_track_line(handle, "wiggle_0", title)
+    handle.write(f"variableStep chrom={track_name(name)}\n")
+    handle.writelines(f"{position}\t{value:.8g}\n" for position, value in _present(values, start))
+
+
+def write_bedgraph(
+    handle: TextIO, name: str, values: FloatArray, title: str | None = None, start: int = 1
+) -> None:
+    """Write one value a nucleotide; missing ones get no row. A title adds a track line."""
+    _write_track_line(handle, "bedGraph", title)
+    name = track_name(name)
+    handle.writelines(
+        f"{name}\t{position - 1}\t{position}\t{value:.8g}\n"
+        for position, value in _present(values, start)
+    )
+
+
+def write_bed(
+    handle: TextIO, name: str, regions: Iterable[tuple[int, int, str]], start: int = 1
+) -> None:
+    """Write (first index, index after the last, label) regions."""
+    handle.writelines(
+        f"{track_name(name)}\t{begin + start - 1}\t{end + start - 1}\t"
+        f"{track_name('_'.join(label.split()))}\n"
+        for begin, end, label in regions
+    )
+
+
+def write_bp(
+    handle: TextIO,
+    name: str,
+    i: npt.ArrayLike,
+    j: npt.ArrayLike,
+    probabilities: npt.ArrayLike,
+    start: int = 1,
+) -> None:
+    """Write IGV's arcs for the pairs of 3% or more, coloured by class, the likeliest on top."""
+    for _, (red, green, blue), label in ARC_CLASSES:
+        handle.write(f"color:\t{red}\t{green}\t{blue}\t{label}\n")
+    classes = np.digitize(np.asarray(probabilities), [least for least, _, _ in ARC_CLASSES]) - 1
+    arcs = np.column_stack([np.asarray(i) + start, np.asarray(j) + start, classes])[classes >= 0]
+    name = track_name(name)
+    handle.writelines(
+        f"{name}\t{left}\t{left}\t{right}\t{right}\t{colour}\n"
+        for left, right, colour in arcs[np.argsort(arcs[:, 2], kind="stable")].tolist()
+    )

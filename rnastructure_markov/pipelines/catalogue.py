@@ -1,0 +1,197 @@
+"""Finding records by name in a file or a folder, without holding them all in memory."""
+
+import os
+import pickle
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.detect import read_records
+from rnastructure_markov.formats.output import safe_file_name
+from rnastructure_markov.formats.records import Record
+from rnastructure_markov.formats.source import Readable
+
+# File endings in a folder. Of several files for one RNA, the one whose ending comes first is read.
+SEQUENCE_ENDINGS = (".fa", ".fasta", ".fna", ".seq", ".ct", ".dbn", ".db", ".dot", ".bpseq")
+PROFILE_ENDINGS = (
+    *("_profile.txt", ".map", ".shape", ".xml", ".rdat", ".dms", ".csv", ".tsv", ".wig"),
+    *(".bedgraph", ".xlsx", ".out", ".dat", ".txt"),
+)
+_NAMES_SHOWN = 5
+
+
+def is_folder(path: Readable) -> bool:
+    """Whether the path is that of a folder."""
+    return isinstance(path, str | os.PathLike) and os.fspath(path) != "-" and Path(path).is_dir()
+
+
+def files_by_stem(folder: Readable, endings: tuple[str, ...]) -> dict[str, str]:
+    """Return the name of the file to read for each stem in a folder."""
+    assert isinstance(folder, str | os.PathLike)
+    best: dict[str, tuple[int, str]] = {}
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            plain = entry.name.removesuffix(".gz")
+            if plain.lower().endswith(endings) and plain[0] != "." and not entry.is_dir():
+                rank = next(r for r, ending in enumerate(endings) if plain.lower().endswith(ending))
+                stem = plain[: -len(endings[rank])]
+                best[stem] = min(best.get(stem, (rank, entry.name)), (rank, entry.name))
+    return {stem: name for stem, (_, name) in best.items()}
+
+
+def identifier(name: str) -> str:
+    """The first word of a name, by which most tools know a sequence."""
+    return (name.split(None, 1) or [""])[0]
+
+
+def same_name(one: str, other: str) -> bool:
+    """Whether two names are equal, or one is the other's first word, in any letter case."""
+    if one == other:
+        return True
+    one, other = one.casefold(), other.casefold()
+    return one in (other, identifier(other)) or other == identifier(one)
+
+
+def peek(records: Iterator[Record]) -> tuple[Record | None, Iterator[Record]]:
+    """Return the only record (None if there are more), and all the records again."""
+    head = list(islice(records, 2))
+    return head[0] if len(head) == 1 else None, chain(head, records)
+
+
+def select(records: Iterator[Record], wanted: str) -> Record:
+    """Return the record with this name, or else with this number, counting from 1."""
+    names: list[str] = []
+    similar: list[Record] = []
+    numbered = record = None
+    for number, record in enumerate(records, 1):
+        if record.name == wanted:
+            return record
+        if len(similar) < 2 and same_name(record.name, wanted):
+            similar.append(record)
+        numbered = record if str(number) == wanted else numbered
+        names += [repr(record.name)] if number <= _NAMES_SHOWN else []
+    if len(similar) == 1:
+        return similar[0]
+    if numbered is None:
+        raise InputError(
+            f"--record {wanted} names no one record; give a number, or a name such as "
+            f"{', '.join(names)}",
+            record.path if record else None,
+        )
+    return numbered
+
+
+class FileCatalogue:
+    """The records of one file, handed out by name.
+
+    It reads on until it meets the name, so files in the same order cost no memory. Records
+    that it passes wait in a temporary file.
+    """
+
+    def __init__(self, records: Iterator[Record]) -> None:
+        self.only, self._records = peek(records)
+        self._waiting: dict[str, dict[str, int]] = {}  # first word -> name -> place in the file
+        self._shelf: IO[bytes] | None = None
+        self._used: set[int] = set()
+        self._repeated: set[str] = set()
+        self._latest: Record | None = None
+
+    def find(self, name: str) -> Record | None:
+        """Return the record with this name, if there is one."""
+        key = identifier(name).casefold()
+        if name not in self._waiting.get(key, ()):
+            for record in self._records:
+                if record.name == name or (
+                    key not in self._waiting
+                    and (identifier(name) == record.name or identifier(record.name) == name)
+                ):
+                    self._latest = record
+                    return record
+                self._shelve(record)
+        shelved = self._waiting.get(key, {})
+        matches = [name] if name in shelved else [n for n in shelved if same_name(n, name)]
+        if not matches and len(shelved) == 1 and _differ_in_description(name, *shelved):
+            matches = list(shelved)
+        if len(matches) > 1 or not self._repeated.isdisjoint(matches):
+            raise InputError(f"more than one record matches {name!r}", self._load(key).path)
+        if matches:
+            self._used.add(shelved[matches[0]])
+            return self._load(key, matches[0])
+        return self._latest if self._latest and self._latest.name == name else None
+
+    def remaining(self) -> Iterator[Record]:
+        """Return the records that haven't been read yet."""
+        return self._records
+
+    def unused(self) -> list[str]:
+        """Read to the end, and return the names that nobody asked for."""
+        places = chain.from_iterable(names.items() for names in self._waiting.values())
+        passed = [name for name, place in places if place not in self._used]
+        return passed + [record.name for record in self._records]
+
+    def close(self) -> None:
+        """Remove the temporary file."""
+        if self._shelf:
+            self._shelf.close()
+
+    def _shelve(self, record: Record) -> None:
+        if self._shelf is None:
+            import tempfile
+
+            self._shelf = tempfile.TemporaryFile()  # noqa: SIM115
+        names = self._waiting.setdefault(identifier(record.name).casefold(), {})
+        if record.name in names:
+            # Several structures of one RNA are no conflict; several profiles are.
+            self._repeated.update([record.name] if record.rows else [])
+            return
+        names[record.name] = self._shelf.seek(0, os.SEEK_END)
+        pickle.dump(record, self._shelf)
+
+    def _load(self, key: str, name: str | None = None) -> Record:
+        assert self._shelf is not None
+        self._shelf.seek(self._waiting[key][name or next(iter(self._waiting[key]))])
+        record: Record = pickle.load(self._shelf)  # written just above, by this process
+        return record
+
+
+def _differ_in_description(one: str, other: str) -> bool:
+    """Whether both are an ID, a tab and a description. After a space may come more of the name."""
+    return one.partition("\t")[0] == other.partition("\t")[0]
+
+
+class FolderCatalogue:
+    """A folder with a reactivity file for each RNA, named after it."""
+
+    only = None
+
+    def __init__(self, folder: Readable, column: str | None) -> None:
+        self._folder, self._column = Path(str(folder)), column
+        self._files = files_by_stem(folder, PROFILE_ENDINGS)
+        self._unused = dict.fromkeys(self._files)
+        if not self._files:
+            raise InputError("this folder has no reactivity files", self._folder)
+
+    def find(self, name: str) -> Record | None:
+        """Return the record in the file named after this RNA, if there is one."""
+        stem = next((stem for stem in _stems(name) if stem in self._files), None)
+        if stem is None:
+            return None
+        self._unused.pop(stem, None)
+        only, records = peek(read_records(self._folder / self._files[stem], self._column))
+        return only or select(records, name)
+
+    def unused(self) -> list[str]:
+        """Return the files that nobody asked for."""
+        return [self._files[stem] for stem in sorted(self._unused)]
+
+    def close(self) -> None:
+        """There is nothing to release."""
+
+
+def _stems(name: str) -> Iterator[str]:
+    yield name
+    yield safe_file_name(name)
+    yield identifier(name)
+    yield safe_file_name(identifier(name))

@@ -1,0 +1,140 @@
+"""From a file's rows to reactivities that a model can use: placed, identified and scaled."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.placement import locate, spread
+from rnastructure_markov.formats.records import Rows
+from rnastructure_markov.probing import normalisation
+from rnastructure_markov.probing.normalisation import UNIT_SCALE_FACTOR, Scale, scale_of
+from rnastructure_markov.probing.reagent import Likely, likely_reagent, on_a_and_c
+
+# Rows that stop before this share of the sequence may belong to another one.
+_EXPECTED_REACH = 0.5
+
+
+class NoDataError(InputError):
+    """A sequence for which there is no profile."""
+
+
+class NotFoldableError(NoDataError):
+    """An untreated control, or a profile from a reagent that has no model."""
+
+
+@dataclass(slots=True)
+class Placed:
+    """One file's values on a sequence, and what has been done to them."""
+
+    rows: Rows
+    sequence: str
+    values: FloatArray
+    errors: FloatArray | None = None
+    rates: FloatArray | None = None
+    reagent: str = "shape"
+    notes: list[str] = field(default_factory=list)
+
+
+def place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
+    """Lay the rows on the sequence, checking positions and letters."""
+    length = len(sequence)
+    if rows.positions is None and not (offset or rows.letters) and len(rows.values) == length:
+        return Placed(rows, sequence, rows.values, rows.standard_errors, rows.rates)
+    indices = locate(rows, sequence, start, offset)
+    placed = Placed(rows, sequence, spread(rows.values, indices, length))
+    if rows.standard_errors is not None:
+        placed.errors = spread(rows.standard_errors, indices, length)
+        placed.errors[np.isnan(placed.values)] = np.nan
+    if rows.rates is not None:
+        placed.rates = spread(rows.rates, indices, length)
+    if offset:
+        if lost := np.count_nonzero(~np.isnan(rows.values[(indices < 0) | (indices >= length)])):
+            placed.notes.append(f"--offset {offset} leaves {lost} of the values off the sequence")
+    elif len(indices) and not rows.letters and indices.max() + 1 < _EXPECTED_REACH * length:
+        placed.notes.append(
+            f"the profile ends at position {indices.max() + 1} of {length}; "
+            "check that it belongs to this sequence"
+        )
+    return placed
+
+
+def evident_reagent(placed: Placed) -> str:
+    """What the file says, or else what its values show: "shape", "dms", "unclear" or a name."""
+    if placed.rows.reagent:
+        return placed.rows.reagent
+    # ShapeMapper can normalise each letter by itself, which hides what the raw rates show.
+    if placed.rates is not None and likely_reagent(placed.sequence, placed.rates) is Likely.DMS:
+        return "dms"
+    return likely_reagent(placed.sequence, placed.values).value
+
+
+def settle_reagent(placed: Placed, stated: str | None) -> None:
+    """Set the reagent. The user's word wins, but never silently against the evidence."""
+    evident = evident_reagent(placed)
+    if stated is not None:
+        placed.reagent = stated
+        if (stated, evident) == ("shape", "dms"):
+            placed.notes.append("this looks like DMS data, but is treated as SHAPE, as asked")
+    elif evident == "dms":
+        placed.reagent = "dms"
+        sign = "the file says so" if placed.rows.reagent else "G and U show little or no signal"
+        placed.notes.append(f"read as DMS data, since {sign}; --reagent shape overrides that")
+    elif evident == "unclear":
+        placed.notes.append(
+            "treated as SHAPE, though hardly anything but A reacts; for DMS, give --reagent dms"
+        )
+    elif evident != "shape":
+        what = "an untreated control" if evident == "none" else f"probed with {evident}"
+        raise NotFoldableError(f"this is {what}, not SHAPE or DMS; --reagent overrides that")
+
+
+def informative_values(placed: Placed) -> FloatArray:
+    """The values by which to judge and set the scale."""
+    if placed.reagent == "dms":
+        return on_a_and_c(placed.sequence, placed.values)
+    return placed.values
+
+
+def settle_scale(placed: Placed, method: str, keep_unit_scale: bool = False) -> None:
+    """Normalise by `method`; "auto" does what the data need, and "none" nothing."""
+    basis = informative_values(placed)
+    if np.isnan(basis).all():
+        placed.notes.append("no nucleotide has data, so the sequence alone decides the structure")
+        return
+    if method == "none":
+        return
+    if method == "auto":
+        scale = scale_of(basis)
+        off_scale = scale in (Scale.TOO_LOW, Scale.TOO_HIGH)
+        if placed.rows.raw or (placed.rows.any_scale and off_scale):
+            _normalise(placed, "box-plot", basis, "raw values were normalised")
+        elif off_scale:
+            top = normalisation.level(normalisation.ranked(basis))
+            raise InputError(
+                f"the scale of the reactivities is {scale}: the most reactive tenth is near "
+                f"{top:.3g}, where the model expects 1 to 2. Normalise them with "
+                "--normalise box-plot, or use them as they are with --normalise none"
+            )
+        elif scale is Scale.UNIT:
+            _stretch(placed)
+        return
+    _normalise(placed, method, basis, "normalised")
+    if method == "winsorise" and not keep_unit_scale:
+        _stretch(placed)
+
+
+def _normalise(placed: Placed, method: str, basis: FloatArray, action: str) -> None:
+    placed.values, divisor = normalisation.normalise(placed.values, method, basis)
+    placed.errors = None if placed.errors is None else placed.errors / divisor
+    placed.notes.append(f"{action} by the {method} rule (divided by {divisor:.4g})")
+
+
+def _stretch(placed: Placed) -> None:
+    placed.values = placed.values * UNIT_SCALE_FACTOR
+    placed.errors = None if placed.errors is None else placed.errors * UNIT_SCALE_FACTOR
+    placed.notes.append(
+        f"values on a 0-1 scale were rescaled for the model (multiplied by {UNIT_SCALE_FACTOR}); "
+        "--normalise none keeps them"
+    )

@@ -1,0 +1,148 @@
+"""Putting reactivities on the scale that the models expect, and telling which scale they are on.
+
+On that scale, unreactive nucleotides are near 0 and the reactive tenth is at about 1 to 2.
+"""
+
+import math
+from collections.abc import Sequence
+from enum import StrEnum
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+
+# Fewer values than this say nothing about a scale.
+FEWEST_VALUES = 10
+# The `level` of normalised profiles in the literature runs from 1.0 to 4.2, and that of profiles
+# clipped to 0-1 from 0.6. Raw mutation rates are under 0.2.
+LOWEST_LEVEL, HIGHEST_LEVEL = 0.35, 6.0
+HIGHEST_MEDIAN = 1.5
+# Profiles on a 0-1 scale are multiplied by this; benchmarks/unit_scale.py measures it.
+UNIT_SCALE_FACTOR = 1.6
+
+
+class Scale(StrEnum):
+    """What a profile's values look like."""
+
+    NORMALISED = "normalised"
+    UNIT = "0-1"
+    TOO_LOW = "too low"
+    TOO_HIGH = "too high"
+    UNKNOWN = "unknown"  # too few values to tell
+
+
+def ranked(values: FloatArray) -> FloatArray:
+    """Return the values that aren't missing, largest first."""
+    return np.sort(values[values == values])[::-1]
+
+
+def level(descending: FloatArray) -> float:
+    """The mean of the 8% of values that follow the top 2%; the top one never counts."""
+    skipped = max(len(descending) // 50, 1 if len(descending) >= FEWEST_VALUES else 0)
+    top = descending[skipped : max(len(descending) // 10, skipped + 1)]
+    return float(top.sum()) / len(top)
+
+
+def scale_of(values: FloatArray) -> Scale:
+    """Tell which scale a profile is on."""
+    descending = ranked(values)
+    if len(descending) < FEWEST_VALUES:
+        extreme = len(descending) and descending[len(descending) // 2] > HIGHEST_LEVEL
+        return Scale.TOO_HIGH if extreme else Scale.UNKNOWN
+    top = level(descending)
+    if top > HIGHEST_LEVEL or descending[len(descending) // 2] > HIGHEST_MEDIAN:
+        return Scale.TOO_HIGH
+    bounded = descending[0] <= 1 and descending[-1] >= 0
+    # A short stretch of a 0-1 or normalised profile may be all helix; its peak still tells.
+    if top < LOWEST_LEVEL and (len(descending) >= 50 or descending[0] < 2 * LOWEST_LEVEL):
+        return Scale.TOO_LOW
+    return Scale.UNIT if bounded else Scale.NORMALISED
+
+
+def two_eight_factor(values: FloatArray) -> float:
+    """The 2-8% rule's divisor: drop the top 2%, and average the next 8%."""
+    descending = _enough(values)
+    skipped = len(descending) // 50
+    return _positive(descending[skipped : max(len(descending) // 10, skipped + 1)].mean())
+
+
+def box_plot_factor(values: FloatArray) -> float:
+    """The box-plot rule's divisor: drop outliers, and average the top 10% of the rest.
+
+    Outliers lie over 1.5 interquartile ranges above the upper quartile. At most 10% of the
+    values are dropped, or 5% if there are under 100.
+    """
+    descending = _enough(values)
+    count = len(descending)
+    lower, upper = _percentiles(descending, 25, 75)
+    outliers = int(np.count_nonzero(descending > upper + 1.5 * (upper - lower)))
+    kept = descending[min(outliers, count // (10 if count >= 100 else 20)) :]
+    return _positive(kept[: max(len(kept) // 10, 1)].mean())
+
+
+def winsorising_bounds(values: FloatArray) -> tuple[float, float]:
+    """The 5th and 95th percentiles, which 90% winsorising maps to 0 and 1. Neither is negative."""
+    low, high = (max(bound, 0.0) for bound in _percentiles(_enough(values), 5, 95))
+    _positive(high - low)
+    return low, high
+
+
+def _percentiles(descending: FloatArray, *percents: float) -> list[float]:
+    places = [(len(descending) - 1) * (1 - percent / 100) for percent in percents]
+    return [
+        float(descending[int(p)] + (descending[math.ceil(p)] - descending[int(p)]) * (p % 1))
+        for p in places
+    ]
+
+
+def _enough(values: FloatArray) -> FloatArray:
+    descending = ranked(values)
+    if len(descending) < FEWEST_VALUES:
+        raise InputError(f"{len(descending)} values are too few to normalise")
+    return descending
+
+
+def _positive(factor: float) -> float:
+    if not 1e-100 < factor < 1e100:
+        raise InputError("the profile can't be normalised, since hardly any value stands out")
+    return float(factor)
+
+
+METHODS = ("box-plot", "2-8", "winsorise")
+
+
+def normalise(
+    values: FloatArray, method: str = "box-plot", basis: FloatArray | None = None
+) -> tuple[FloatArray, float]:
+    """Return the normalised values and the divisor. Missing values stay missing.
+
+    The divisor comes from `basis` if that is given, such as A and C alone for DMS.
+    Winsorising gives values from 0 to 1.
+    """
+    basis = values if basis is None else basis
+    if method == "winsorise":
+        low, high = winsorising_bounds(basis)
+        return np.clip((values - low) / (high - low), 0, 1), high - low
+    if method not in METHODS:
+        raise InputError(f"the normalisation {method!r} is none of {', '.join(METHODS)}")
+    factor = box_plot_factor(basis) if method == "box-plot" else two_eight_factor(basis)
+    return values / factor, factor
+
+
+def average_replicates(
+    replicates: Sequence[FloatArray], errors: Sequence[FloatArray | None]
+) -> tuple[FloatArray, FloatArray]:
+    """Return the mean of the replicates that have data at each position, and its standard error.
+
+    That is the larger of two estimates: from their scatter, and from their own errors.
+    """
+    values = np.array(replicates)
+    present = ~np.isnan(values)
+    stated = np.array([np.full(values.shape[1], np.nan) if e is None else e for e in errors])
+    count = present.sum(axis=0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        mean = np.nansum(values, axis=0) / count
+        scatter = np.sqrt(np.nansum((values - mean) ** 2, axis=0) / (count - 1) / count)
+        propagated = np.sqrt(np.where(present, stated**2, 0).sum(axis=0)) / count
+    return mean, np.fmax(np.where(count > 1, scatter, np.nan), propagated)
