@@ -19,11 +19,16 @@ _EXPORTS = {
     "Structure": "core.structure",
     "TetraloopTerm": "probing.tetraloop",
     "TooLargeError": "core.errors",
+    "draw_structure": "report.drawing",
     "efn2": "folding.evaluation",
     "energy_by_loop": "folding.evaluation",
     "evaluate": "folding.evaluation",
     "fold": "folding.predict",
     "partition": "folding.ensemble",
+    "plot_arcs": "report.arcs",
+    "plot_comparison": "report.arcs",
+    "plot_genome": "report.genome_plot",
+    "plot_profile": "report.profile_plot",
     "suboptimal": "folding.suboptimal",
 }
 
@@ -47,6 +52,11 @@ if TYPE_CHECKING:
     from .folding.suboptimal import suboptimal as suboptimal
     from .probing.markov import MarkovModel as MarkovModel
     from .probing.tetraloop import TetraloopTerm as TetraloopTerm
+    from .report.arcs import plot_arcs as plot_arcs
+    from .report.arcs import plot_comparison as plot_comparison
+    from .report.drawing import draw_structure as draw_structure
+    from .report.genome_plot import plot_genome as plot_genome
+    from .report.profile_plot import plot_profile as plot_profile
 else:
     __all__ = sorted(_EXPORTS)
 

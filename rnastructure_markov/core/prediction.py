@@ -22,3 +22,8 @@ class Prediction:
     def pairs(self) -> list[tuple[int, int]]:
         """The 0-based pairs (i, j), i < j."""
         return self.pairing.pairs
+
+    def _repr_svg_(self) -> str | None:
+        from rnastructure_markov.report.notebook import prediction_svg
+
+        return prediction_svg(self)

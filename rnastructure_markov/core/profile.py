@@ -59,3 +59,8 @@ class Profile:
     def values_or_missing(self) -> FloatArray:
         """The reactivities; all NaN if the RNA wasn't probed."""
         return np.full(len(self), np.nan) if self.reactivities is None else self.reactivities
+
+    def _repr_svg_(self) -> str | None:
+        from rnastructure_markov.report.notebook import profile_svg
+
+        return profile_svg(self)

@@ -1,17 +1,11 @@
 """The drawing of a secondary structure, coloured by reactivity."""
 
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
 import numpy.typing as npt
 from matplotlib.axes import Axes
-from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.markers import MarkerStyle
-from matplotlib.path import Path
-from matplotlib.textpath import TextPath
-from matplotlib.transforms import Affine2D
 from scipy.spatial import KDTree
 
 from rnastructure_markov.core.errors import InputError
@@ -28,6 +22,7 @@ from rnastructure_markov.report.style import (
     PURPLE,
     REACTIVITY,
     dot_key,
+    letter_marker,
     line_key,
     styled,
 )
@@ -47,6 +42,13 @@ INKS = {
 UNPROBED_INKS = ("white", MUTED, INK)
 
 
+class Drawing(Picture):
+    """A picture of a structure, which knows where its nucleotides are."""
+
+    places: Points  # in points from the top left corner, as SVG counts
+    step: float  # one step of the backbone, in points
+
+
 @styled
 def draw_structure(
     sequence: str,
@@ -57,11 +59,11 @@ def draw_structure(
     first_position: int = 1,
     pair_colours: Mapping[Pair, str] | None = None,
     pair_keys: Sequence[Line2D] = (),
-) -> Picture:
+) -> Drawing:
     """Draw a structure. Crossing pairs are lines across it; nothing else overlaps.
 
     `first_position` numbers the first nucleotide. `pair_colours` colours 0-based pairs, and
-    `pair_keys` explains those colours in the legend.
+    adds a line for any that the structure lacks; `pair_keys` explains its colours in the legend.
     """
     layout = lay_out(as_structure(structure, len(sequence)))
     keys = list(pair_keys)
@@ -81,6 +83,9 @@ def draw_structure(
     _draw_pairs(axes, layout, pair_colours or {}, step)
     _draw_nucleotides(axes, layout.points, sequence.upper(), inks, step)
     _draw_numbers(axes, layout, first_position, step)
+    corner = complex(axes.get_xlim()[0], axes.get_ylim()[1])
+    head = (1 - axes.get_position().y1) * figure.get_figheight() * 72
+    figure.places, figure.step = (layout.points - corner).conj() * step + 1j * head, step
     return figure
 
 
@@ -92,20 +97,22 @@ def as_structure(structure: str | Structure, length: int) -> Structure:
     return pairing
 
 
-def _page(layout: Layout, title: str, keys: Sequence[Line2D]) -> tuple[Picture, Axes, float]:
+def _page(layout: Layout, title: str, keys: Sequence[Line2D]) -> tuple[Drawing, Axes, float]:
     """A figure that fits the layout, and the size in points of one step on it."""
     points = np.concatenate(layout.backbone)
     width, height = np.ptp(points.real) + 2 * BORDER, np.ptp(points.imag) + 2 * BORDER
     step = np.clip(72 * PAGE_WIDTH / max(width, height / 1.25), SMALLEST_STEP, LARGEST_STEP)
     # Headings grow with a page that will be seen scaled down.
     zoom = max(1.0, width * step / 72 / PAGE_WIDTH)
-    columns = len(keys) if len(keys) <= 5 else 4
+    columns = min(len(keys), 4 + (len(keys) == 5))
     head = zoom * (22 if title else 0)
     foot = zoom * ((12 + 13 * -(-len(keys) // columns)) if keys else 0)
-    page_width = max(width * step, 72.0 * columns, min(6.0 * len(title), 72 * PAGE_WIDTH))
+    longest_key = max((len(str(key.get_label())) for key in keys), default=0)
+    text_width = max(6.0 * len(title), (25 + 4.2 * longest_key) * columns)
+    page_width = max(width * step, min(text_width, 72 * PAGE_WIDTH))
     page_height = height * step + head + foot
 
-    figure = Picture(figsize=(page_width / 72, page_height / 72))
+    figure = Drawing(figsize=(page_width / 72, page_height / 72))
     axes = figure.add_axes((0, foot / page_height, 1, height * step / page_height))
     axes.set_axis_off()
     middle = (points.real.min() + points.real.max()) / 2
@@ -122,16 +129,21 @@ def _page(layout: Layout, title: str, keys: Sequence[Line2D]) -> tuple[Picture, 
 
 
 def _draw_pairs(axes: Axes, layout: Layout, colours: Mapping[Pair, str], step: float) -> None:
-    styles = (
-        (layout.nested, MUTED, {"lw": (0.3 if colours else 0.16) * step, "zorder": 2}),
-        (layout.crossing, PURPLE, {"lw": 0.12 * step, "zorder": 0, "alpha": 0.7}),
-    )
-    for pairs, default, style in styles:
-        by_colour: dict[str, list[Pair]] = {}
+    def by_colour(pairs: Iterable[Pair], default: str) -> Iterator[tuple[str, Points]]:
+        groups: dict[str, list[Pair]] = {}
         for pair in pairs:
-            by_colour.setdefault(colours.get(pair, default), []).append(pair)
-        for colour, group in by_colour.items():
-            _draw_segments(axes, layout.points[np.array(group)], color=colour, **style)
+            groups.setdefault(colours.get(pair, default), []).append(pair)
+        return ((colour, layout.points[np.array(group)]) for colour, group in groups.items())
+
+    for colour, ends in by_colour(layout.nested, MUTED):
+        _draw_segments(axes, ends, color=colour, lw=(0.3 if colours else 0.16) * step, zorder=2)
+    # A slight bow keeps a line from hiding behind a straight run of nucleotides.
+    along = np.linspace(0, 1, 17)
+    bow = along - 0.25j * along * (1 - along)
+    across = sorted({*layout.crossing, *colours} - set(layout.nested))
+    for colour, ends in by_colour(across, PURPLE):
+        lines = ends[:, :1] + np.diff(ends) * bow
+        _draw_segments(axes, lines, color=colour, lw=0.12 * step, zorder=0, alpha=0.75)
 
 
 def _draw_segments(axes: Axes, ends: Points, **style: object) -> None:
@@ -153,16 +165,8 @@ def _draw_nucleotides(
         at, size = points[where], (NUCLEOTIDE_DIAMETER - 0.05) * step
         axes.plot(at.real, at.imag, "o", ms=size, mfc=fill, mec=edge, mew=0.05 * step, snap=False)
     for (letter, ink), where in glyphs.items():
-        at, marker = points[where], _letter_marker(letter)
+        at, marker = points[where], letter_marker(letter)
         axes.plot(at.real, at.imag, ls="", marker=marker, ms=0.5 * step, mfc=ink, mew=0, snap=False)
-
-
-@cache
-def _letter_marker(letter: str) -> MarkerStyle:
-    glyph = TextPath((0, 0), letter, size=1, prop=FontProperties("DejaVu Sans", weight="bold"))
-    box = glyph.get_extents()
-    centred = Affine2D().translate(-(box.x0 + box.x1) / 2, -(box.y0 + box.y1) / 2)
-    return MarkerStyle(Path(centred.transform(glyph.vertices), glyph.codes))
 
 
 def _draw_numbers(axes: Axes, layout: Layout, first_position: int, step: float) -> None:

@@ -21,7 +21,11 @@ _METADATA: dict[str, dict[str, Any]] = {
 }
 PICTURE_FORMATS = tuple(_METADATA)
 DPI = 300
-MOST_PIXELS_A_SIDE = 10_000
+MOST_PIXELS_A_SIDE = 8000
+_MARKER_RUN = re.compile(
+    r'<use xlink:href="(?P<marker>#\w+)" x="\S+" y="\S+"(?P<style> style="[^"]*"|)/>'
+    r'(?:\s*<use xlink:href="(?P=marker)" x="\S+" y="\S+"(?P=style)/>)+'
+)
 
 
 class Picture(Figure):
@@ -57,7 +61,17 @@ def svg_text(figure: Figure) -> str:
     document = buffer.getvalue().decode()
     # Inside a page this rule would restyle every element, and groups' names would repeat.
     document = document.replace("*{stroke-linejoin", "svg *{stroke-linejoin", 1)
-    return re.sub(r'<g id="\w+_\d+"', "<g", document[document.index("<svg") :])
+    element = re.sub(r'<g id="\w+_\d+"', "<g", document[document.index("<svg") :])
+    return _MARKER_RUN.sub(_compact_markers, element)
+
+
+def _compact_markers(run: re.Match[str]) -> str:
+    """State the markers' style once, and their places to a hundredth of a point."""
+    uses = "".join(
+        f'<use xlink:href="{run["marker"]}" x="{float(x):.2f}" y="{float(y):.2f}"/>'
+        for x, y in re.findall(r' x="(\S+)" y="(\S+)"', run.group())
+    )
+    return f"<g{run['style']}>{uses}</g>"
 
 
 @styled

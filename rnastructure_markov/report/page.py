@@ -21,6 +21,10 @@ def _embed(figure: Figure) -> Markup:
     return Markup(svg_text(figure))
 
 
+def _sentence(message: str) -> str:
+    return message[:1].upper() + message[1:] + ("" if message.endswith(".") else ".")
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
@@ -31,6 +35,7 @@ def _environment() -> Environment:
         lstrip_blocks=True,
     )
     environment.filters["svg"] = _embed
+    environment.filters["sentence"] = _sentence
     environment.filters["thousands"] = "{:,}".format
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
     return environment

@@ -2,19 +2,27 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 import numpy as np
 import numpy.typing as npt
+from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
+from matplotlib.markers import MarkerStyle
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from matplotlib.transforms import Affine2D
 
 INK = "#22262b"
 MUTED = "#667079"
 FAINT = "#c5cbd1"
 BLUE = "#1f6fb5"
 PURPLE = "#8a4fb0"
+MAGENTA = "#d6408b"
+SHARED = "#a3abb3"
+NO_DATA = "#e4e7ea"
 BROWN = "#8c5a2b"
 REGION = "#dcebf7"
 # The width of a journal's two columns, in inches.
@@ -25,7 +33,6 @@ PAGE_WIDTH = 7.2
 class Scale:
     """Classes of a value: `colours[k]` from `breaks[k - 1]` up to, but without, `breaks[k]`."""
 
-    title: str
     breaks: Sequence[float]
     colours: Sequence[str]
     labels: Sequence[str]
@@ -37,16 +44,16 @@ class Scale:
 
 
 REACTIVITY = Scale(
-    "Reactivity", (0.4, 0.85), ("#3a4047", "#f5a623", "#d7261e"), ("< 0.4", "0.4–0.85", "≥ 0.85")
+    (0.4, 0.85), ("#3a4047", "#f5a623", "#d7261e"), ("Reactivity < 0.4", "0.4–0.85", "≥ 0.85")
 )
 # Pairs under the first break aren't drawn.
 PROBABILITY = Scale(
-    "Pair probability",
     (0.03, 0.1, 0.3, 0.8),
     ("none", "#b9bfc5", "#e9c229", "#3f8fd2", "#1d8a4e"),
     ("", "3–10%", "10–30%", "30–80%", "≥ 80%"),
 )
-STATE_COLOURS = {"Low": "#a9cbe8", "High": "#7a2e6d"}
+STATE_COLOURS = ("#a9cbe8", "#6b3a86")  # Low, High
+MEDIAN_COLOURS = ("#3a4047", "#e8734a")  # below the threshold, above it
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
@@ -93,11 +100,30 @@ def styled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
     return with_settings
 
 
+@cache
+def letter_marker(letter: str) -> MarkerStyle:
+    """A letter as a centred marker, which a file stores once however often it is used."""
+    glyph = TextPath((0, 0), letter, size=1, prop=FontProperties("DejaVu Sans", weight="bold"))
+    box = glyph.get_extents()
+    centred = Affine2D().translate(-(box.x0 + box.x1) / 2, -(box.y0 + box.y1) / 2)
+    return MarkerStyle(Path(centred.transform(glyph.vertices), glyph.codes))
+
+
+def letter_colours(reactivities: npt.ArrayLike) -> list[str]:
+    """The colour of each nucleotide's letter on a white ground."""
+    return [(*REACTIVITY.colours, SHARED)[k] for k in REACTIVITY.classes(reactivities)]
+
+
 def dot_key(label: str, colour: str, edge: str | None = None, marker: str = "o") -> Line2D:
     """A legend entry for a filled mark."""
     return Line2D(
         [], [], ls="", marker=marker, ms=6, mfc=colour, mec=edge or colour, mew=0.6, label=label
     )
+
+
+def box_key(label: str, colour: str) -> Line2D:
+    """A legend entry for a bar or a band."""
+    return dot_key(label, colour, marker="s")
 
 
 def line_key(label: str, colour: str) -> Line2D:
