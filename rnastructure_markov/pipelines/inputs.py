@@ -12,12 +12,13 @@ from typing import TypedDict, Unpack
 
 import numpy as np
 
-from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.errors import InputError, InputWarning, TooLargeError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.detect import read_records
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Readable, Source, as_source
+from rnastructure_markov.formats.tracks import MOST_POSITIONS
 from rnastructure_markov.pipelines import catalogue
 from rnastructure_markov.pipelines.catalogue import FileCatalogue, FolderCatalogue, peek, select
 from rnastructure_markov.pipelines.preparation import (
@@ -46,6 +47,8 @@ class ReadOptions(TypedDict, total=False):
     normalise: str  # "auto", "none", "box-plot", "2-8" or "winsorise"
     reagent: str | None  # "shape" or "dms"; None tells them apart by the data
     keep_unit_scale: bool  # leave winsorised values from 0 to 1, for writing them out
+    sequence_only: bool  # leave out the reactivities that `input` holds
+    need_sequence: bool  # if False, a file of values alone gets a sequence of N
 
 
 @dataclass(frozen=True)
@@ -76,12 +79,15 @@ def load_profiles(
             loaded = True
             yield result
         elif isinstance(result.error, NotFoldableError):
+            if passed_over:
+                _warn(f"left out: {passed_over}")
             passed_over = result.error
-            _warn(f"left out: {passed_over}")
         else:
             raise result.error
     if passed_over and not loaded:
         raise passed_over
+    if passed_over:
+        _warn(f"left out: {passed_over}")
 
 
 def load_profile(
@@ -109,6 +115,7 @@ def try_profiles(
     _check_options(input, shape, options)
     column, wanted = options.get("column"), options.get("record")
     data_files = [*([] if shape is None else [shape]), *options.get("replicates", ())]
+    uses_own_data = shape is None and not options.get("sequence_only")
     with ExitStack() as stack:
         catalogues = [open_catalogue(path, column) for path in data_files]
         for opened in catalogues:
@@ -123,11 +130,13 @@ def try_profiles(
         reporter = _Reporter()
         for record in records:
             try:
+                if not options.get("need_sequence", True):
+                    fill_in_sequence(record)
                 found = [
                     _match(record, opened, path, alone=only is not None)
                     for opened, path in zip(catalogues, data_files, strict=True)
                 ]
-                own = [record] if shape is None and record.rows is not None else []
+                own = [record] if uses_own_data and record.rows is not None else []
                 profile = _prepare(record, own + found, options)
             except InputError as error:
                 yield Unloaded(record.name, error)
@@ -249,7 +258,7 @@ def _prepare(record: Record, data: list[Record], options: ReadOptions) -> Profil
             raise InputError(f"the replicates of {record.name!r} mix SHAPE and DMS", record.path)
         values, errors = average_replicates([p.values for p in parts], [p.errors for p in parts])
         notes.append(f"{len(parts)} replicates were averaged")
-    elif not parts and (options.get("offset") or options.get("column")):
+    elif not parts and not record.rows and (options.get("offset") or options.get("column")):
         raise InputError("--offset and --column need reactivities; give them with --shape")
     profile = Profile(
         record.name,
@@ -276,6 +285,15 @@ def _settled(record: Record, data: Record, options: ReadOptions) -> Placed:
     except InputError as error:
         raise type(error)(f"{data.name!r}: {error}", data.path) from None
     return placed
+
+
+def fill_in_sequence(record: Record) -> None:
+    """Give a record of values alone a sequence of N that reaches its last position."""
+    if record.sequence is None and (rows := record.rows) is not None:
+        length = len(rows.values) if rows.positions is None else int(rows.positions.max(initial=1))
+        if length > MOST_POSITIONS:
+            raise TooLargeError(f"positions go past {MOST_POSITIONS:,}", record.path)
+        record.sequence = "N" * length
 
 
 def _rows_for(record: Record, data: Record) -> Rows:

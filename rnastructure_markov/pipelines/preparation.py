@@ -1,5 +1,6 @@
 """From a file's rows to reactivities that a model can use: placed, identified and scaled."""
 
+import re
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -10,10 +11,11 @@ from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import Rows
 from rnastructure_markov.probing import normalisation
 from rnastructure_markov.probing.normalisation import UNIT_SCALE_FACTOR, Scale, scale_of
-from rnastructure_markov.probing.reagent import Likely, likely_reagent, on_a_and_c
+from rnastructure_markov.probing.reagent import Likely, dms_offset, likely_reagent, on_a_and_c
 
 # Rows that stop before this share of the sequence may belong to another one.
 _EXPECTED_REACH = 0.5
+_DMS_IN_FILE_NAME = re.compile(r"(?<![a-z])dms(?!o)[^/\\]*$", re.IGNORECASE)
 
 
 class NoDataError(InputError):
@@ -21,7 +23,7 @@ class NoDataError(InputError):
 
 
 class NotFoldableError(NoDataError):
-    """An untreated control, or a profile from a reagent that has no model."""
+    """An untreated control, a failed lane, or a profile from a reagent that has no model."""
 
 
 @dataclass(slots=True)
@@ -67,23 +69,37 @@ def evident_reagent(placed: Placed) -> str:
     # ShapeMapper can normalise each letter by itself, which hides what the raw rates show.
     if placed.rates is not None and likely_reagent(placed.sequence, placed.rates) is Likely.DMS:
         return "dms"
-    return likely_reagent(placed.sequence, placed.values).value
+    likely = likely_reagent(placed.sequence, placed.values)
+    if likely is not Likely.DMS and _DMS_IN_FILE_NAME.search(placed.rows.path):
+        return "dms" if likely is Likely.UNCLEAR else "unclear"
+    return likely.value
 
 
 def settle_reagent(placed: Placed, stated: str | None) -> None:
     """Set the reagent. The user's word wins, but never silently against the evidence."""
     evident = evident_reagent(placed)
+    if evident != "dms" and (offset := dms_offset(placed.sequence, placed.values)):
+        message = (
+            f"this looks like DMS data out of register: moved by {offset:+}, every value is on "
+            "an A or a C. --offset moves it"
+        )
+        if stated is None:
+            raise InputError(message)
+        placed.notes.append(message)
     if stated is not None:
         placed.reagent = stated
         if (stated, evident) == ("shape", "dms"):
             placed.notes.append("this looks like DMS data, but is treated as SHAPE, as asked")
     elif evident == "dms":
         placed.reagent = "dms"
-        sign = "the file says so" if placed.rows.reagent else "G and U show little or no signal"
+        sign = (
+            "the file says so" if placed.rows.reagent else "G and U show less signal than A and C"
+        )
         placed.notes.append(f"read as DMS data, since {sign}; --reagent shape overrides that")
     elif evident == "unclear":
         placed.notes.append(
-            "treated as SHAPE, though hardly anything but A reacts; for DMS, give --reagent dms"
+            "treated as SHAPE, though its name or its signal at A and C suggests DMS; "
+            "settle it with --reagent dms or --reagent shape"
         )
     elif evident != "shape":
         what = "an untreated control" if evident == "none" else f"probed with {evident}"
@@ -100,7 +116,8 @@ def informative_values(placed: Placed) -> FloatArray:
 def settle_scale(placed: Placed, method: str, keep_unit_scale: bool = False) -> None:
     """Normalise by `method`; "auto" does what the data need, and "none" nothing."""
     basis = informative_values(placed)
-    if np.isnan(basis).all():
+    peak = np.fmax.reduce(basis, initial=-np.inf)
+    if peak == -np.inf:
         placed.notes.append("no nucleotide has data, so the sequence alone decides the structure")
         return
     if method == "none":
@@ -108,6 +125,8 @@ def settle_scale(placed: Placed, method: str, keep_unit_scale: bool = False) -> 
     if method == "auto":
         scale = scale_of(basis)
         off_scale = scale in (Scale.TOO_LOW, Scale.TOO_HIGH)
+        if peak <= 0:
+            raise NotFoldableError("no value is above zero; --normalise none uses them even so")
         if placed.rows.raw or (placed.rows.any_scale and off_scale):
             _normalise(placed, "box-plot", basis, "raw values were normalised")
         elif off_scale:

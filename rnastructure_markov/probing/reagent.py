@@ -13,6 +13,11 @@ _LEFT_OUT = 0.15
 # The mean of G and U over that of A and C is 0.4 or more in published SHAPE profiles.
 _QUIET = 0.3
 _FEWEST_TO_COMPARE = 8
+# At high pH DMS marks G and U too, but A and C still lead. C is the least reactive in SHAPE:
+# the lesser of A and C is at most 1.35 times G and U in published profiles.
+_LEADING = 1.5
+_FEWEST_TO_BE_SURE = 200
+_FEWEST_FOR_SHIFT = 20
 
 
 class Likely(StrEnum):
@@ -20,7 +25,7 @@ class Likely(StrEnum):
 
     SHAPE = "shape"
     DMS = "dms"
-    UNCLEAR = "unclear"  # only A reacts: DMS, or SHAPE on an RNA whose loops are all A
+    UNCLEAR = "unclear"  # it leans toward DMS, as SHAPE on a short or designed RNA can
 
 
 def likely_reagent(sequence: str, values: FloatArray) -> Likely:
@@ -41,9 +46,20 @@ def likely_reagent(sequence: str, values: FloatArray) -> Likely:
         return Likely.SHAPE
     sums = np.bincount(letters, np.maximum(values[measured], 0), minlength=size).tolist()
     gu_mean = (sums[G] + sums[U]) / gu
-    if not gu_mean < _QUIET * (sums[A] + sums[C]) / ac:
-        return Likely.SHAPE
-    return Likely.DMS if gu_mean == 0 or sums[C] > 2 * gu_mean * counts[C] else Likely.UNCLEAR
+    both_lead = all(sums[x] > _LEADING * gu_mean * counts[x] for x in (A, C))
+    quiet = gu_mean < _QUIET * (sums[A] + sums[C]) / ac
+    if (quiet and gu_mean == 0) or (both_lead and (quiet or ac + gu >= _FEWEST_TO_BE_SURE)):
+        return Likely.DMS
+    return Likely.UNCLEAR if quiet or both_lead else Likely.SHAPE
+
+
+def dms_offset(sequence: str, values: FloatArray) -> int:
+    """Return the small shift, if any, that would put every value on an A or a C."""
+    measured = np.flatnonzero(values == values)
+    if len(measured) < _FEWEST_FOR_SHIFT or len(measured) > 0.8 * (measured[-1] - measured[0]):
+        return 0
+    marked = np.pad(encode(sequence) <= C, 2, constant_values=True)
+    return next((k for k in (0, 1, -1, 2, -2) if marked[measured + 2 + k].all()), 0)
 
 
 def on_a_and_c(sequence: str, values: FloatArray) -> FloatArray:

@@ -1,0 +1,101 @@
+"""Whether a profile is out of register with its sequence.
+
+Reactivities are correlated with those expected from each nucleotide's letter and pairing, at
+each small shift. A shift is reported when it fits better than none, over the whole RNA or over a
+stretch of it.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.sequence import encode
+from rnastructure_markov.core.structure import Structure
+
+FARTHEST_SHIFT = 3
+FEWEST_VALUES = 20
+
+# Mean squared rank (0 to 1) of SHAPE reactivity for A, C, G, U and N, in the Weeks profiles
+# other than TPP and 23S rRNA.
+_STACKED = np.array([0.19, 0.12, 0.16, 0.16, 0.16])
+_HELIX_END = np.array([0.39, 0.22, 0.25, 0.36, 0.30])
+_UNPAIRED = np.array([0.57, 0.46, 0.49, 0.56, 0.52])
+
+# The evidence needed, in standard errors. In a profile that is in register, a shift scores well
+# under zero, so little is needed against a reference. A predicted ensemble is often wrong.
+_AGAINST_REFERENCE, _AGAINST_ENSEMBLE = 0.3, 1.5
+_IN_A_STRETCH = 1.0
+_EXTRA_FOR_FARTHER = 1.0  # slips by one are by far the commonest
+_STRETCH_LENGTHS = (60, 120, 240, 480)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """Adding `offset` to the profile's positions makes it fit better."""
+
+    offset: int
+    evidence: float  # in standard errors
+    stretch: tuple[int, int] | None = None  # first and last index, if only a part is off
+
+
+def shift_against_structure(
+    sequence: str, reactivities: FloatArray, structure: Structure
+) -> Shift | None:
+    """Return the likely shift against a reference structure, or None if there is none."""
+    partners = structure.partners
+    around = np.pad(partners, 1, constant_values=-9)
+    stacked = (partners > 0) & (around[:-2] == partners + 1) & (around[2:] == partners - 1)
+    expected = _expected(sequence, (partners < 0) * 1.0, stacked * 1.0)
+    return _best_shift(reactivities, expected, _AGAINST_REFERENCE)
+
+
+def shift_against_ensemble(
+    sequence: str, reactivities: FloatArray, unpaired: FloatArray
+) -> Shift | None:
+    """Return the likely shift against unpaired probabilities that were found without the data."""
+    around = np.pad(unpaired, 1, constant_values=1)
+    stacked = 1 - np.maximum(unpaired, np.maximum(around[:-2], around[2:]))
+    return _best_shift(reactivities, _expected(sequence, unpaired, stacked), _AGAINST_ENSEMBLE)
+
+
+def _expected(sequence: str, unpaired: FloatArray, stacked: FloatArray) -> FloatArray:
+    codes = encode(sequence)
+    ends = 1 - unpaired - stacked
+    mixed: FloatArray = unpaired * _UNPAIRED[codes] + ends * _HELIX_END[codes]
+    return mixed + stacked * _STACKED[codes]
+
+
+def _best_shift(reactivities: FloatArray, expected: FloatArray, needed: float) -> Shift | None:
+    measured = np.flatnonzero(~np.isnan(reactivities))
+    if len(measured) < FEWEST_VALUES:
+        return None
+    _, groups, ties = np.unique(reactivities[measured], return_inverse=True, return_counts=True)
+    signal = (np.cumsum(ties) - (ties - 1) / 2)[groups] ** 2
+    signal -= signal.mean()
+    padded = np.pad(expected - expected.mean(), FARTHEST_SHIFT)
+
+    def fit(offset: int) -> FloatArray:
+        products: FloatArray = signal * padded[measured + FARTHEST_SHIFT + offset]
+        return products
+
+    whole: list[tuple[float, Shift]] = []
+    partial: list[tuple[float, Shift]] = []
+    for offset in range(-FARTHEST_SHIFT, FARTHEST_SHIFT + 1):
+        gain = fit(offset) - fit(0)
+        if not (spread := float(gain.std())) > 1e-6:
+            continue
+        extra = _EXTRA_FOR_FARTHER * (abs(offset) > 1)
+        error = spread * math.sqrt(len(gain))
+        if (evidence := float(gain.sum()) / error) > needed + extra:
+            whole.append(((evidence - extra) * error, Shift(offset, evidence)))
+        totals = np.concatenate([[0], np.cumsum(gain / spread)])
+        for length in (length for length in _STRETCH_LENGTHS if 2 * length <= len(gain)):
+            scores = (totals[length:] - totals[:-length]) / math.sqrt(length)
+            first = int(scores.argmax())
+            by_chance = math.sqrt(2 * math.log(len(gain) / length))  # the best of many stretches
+            if scores[first] > max(needed, _IN_A_STRETCH) + extra + by_chance:
+                stretch = int(measured[first]), int(measured[first + length - 1])
+                partial.append((scores[first], Shift(offset, float(scores[first]), stretch)))
+    return max(whole or partial, key=lambda entry: entry[0], default=(0, None))[1]
