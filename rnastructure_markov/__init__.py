@@ -24,6 +24,8 @@ _EXPORTS = {
     "energy_by_loop": "folding.evaluation",
     "evaluate": "folding.evaluation",
     "fold": "folding.predict",
+    "load_profile": "pipelines.inputs",
+    "load_profiles": "pipelines.inputs",
     "partition": "folding.ensemble",
     "plot_arcs": "report.arcs",
     "plot_comparison": "report.arcs",
@@ -50,6 +52,8 @@ if TYPE_CHECKING:
     from .folding.evaluation import evaluate as evaluate
     from .folding.predict import fold as fold
     from .folding.suboptimal import suboptimal as suboptimal
+    from .pipelines.inputs import load_profile as load_profile
+    from .pipelines.inputs import load_profiles as load_profiles
     from .probing.markov import MarkovModel as MarkovModel
     from .probing.tetraloop import TetraloopTerm as TetraloopTerm
     from .report.arcs import plot_arcs as plot_arcs
