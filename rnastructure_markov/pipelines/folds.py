@@ -1,17 +1,63 @@
 """Ways of calling the folder that the pipelines and commands share."""
 
 from collections.abc import Callable
-from typing import Unpack
+from typing import TypedDict, Unpack
 
 import numpy.typing as npt
 
+from rnastructure_markov.core.constraints import Constraints
+from rnastructure_markov.core.errors import ConstraintError
 from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.ensemble import Ensemble, partition
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
 
 # Of the time that a structure and its ensemble take together.
 SHARE_OF_FOLD = 0.15
+
+
+class MethodOptions(TypedDict, total=False):
+    """The options of `fold` that choose a structure, as against setting its energy."""
+
+    method: str
+    gamma: float
+    pseudoknots: bool
+
+
+def needs_ensemble(choice: MethodOptions) -> bool:
+    """Whether folding in this way may cost what a partition function does."""
+    return choice.get("method", "mfe") != "mfe" or choice.get("pseudoknots", False)
+
+
+def options_for(profile: Profile, options: EnergyOptions) -> EnergyOptions:
+    """Add what a profile knows of itself: its reagent, its letter case and its numbering."""
+    own = options | {"reagent": profile.reagent}
+    if profile.case_matters:
+        own["lowercase_unpaired"] = True
+    if profile.start != 1 and (constraints := options.get("constraints")):
+        own["constraints"] = _renumbered(constraints, profile)
+    return own
+
+
+def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:
+    """Constraints count as the input does, which may start past 1, as a region does."""
+
+    def index(position: int) -> int:
+        if not 0 <= (within := position + 1 - profile.start) < len(profile):
+            raise ConstraintError(
+                f"the constraint at position {position + 1} is outside the sequence, which runs "
+                f"from {profile.start} to {profile.start + len(profile) - 1}"
+            )
+        return within
+
+    return Constraints(
+        unpaired=[index(k) for k in constraints.unpaired],
+        paired=[index(k) for k in constraints.paired],
+        pairs=[(index(i), index(j)) for i, j in constraints.pairs],
+        forbidden=[(index(i), index(j)) for i, j in constraints.forbidden],
+        wobble=[index(k) for k in constraints.wobble],
+    )
 
 
 def _stage(options: EnergyOptions, start: float, end: float) -> EnergyOptions:

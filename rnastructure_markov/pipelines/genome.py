@@ -20,7 +20,7 @@ LONGEST_WITHOUT_LIMIT = 3000  # bacterial ribosomal RNAs fold whole
 
 @dataclass(frozen=True, eq=False)
 class Genome:
-    """Everything about one long RNA. Tracks have a value a nucleotide, NaN where data is missing."""
+    """All about one long RNA. Tracks have a value a nucleotide, NaN where data is missing."""
 
     prediction: Prediction
     ensemble: Ensemble

@@ -1,0 +1,72 @@
+"""Where results go, and in which format."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, TextIO
+
+import typer
+
+from rnastructure_markov.cli.input_options import Inputs
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.pipelines.result_files import STRUCTURE_WRITERS, named
+
+OutputOption = Annotated[
+    str | None,
+    typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]"),
+]
+FolderOption = Annotated[
+    Path, typer.Option("--output", "-o", metavar="DIR", help="The folder for the results.")
+]
+LeastProbabilityOption = Annotated[
+    float, typer.Option(min=0, max=1, metavar="P", help="Leave out pairs that are less likely.")
+]
+
+
+class StructureFormat(StrEnum):
+    DBN = "dbn"
+    CT = "ct"
+    BPSEQ = "bpseq"
+    JSON = "json"
+
+
+def ending(path: str | None) -> str:
+    """The extension that names a format, in lower case and without its dot."""
+    return Path(path or "").suffix[1:].lower().replace("jsonl", "json")
+
+
+def refuse_to_replace(inputs: Inputs, path: Path) -> None:
+    """Raise if an output is one of the input files."""
+    if path.is_file():
+        for source in (inputs.input, inputs.reading.shape, *(inputs.reading.replicate or ())):
+            if source and Path(source).is_file() and path.samefile(source):
+                raise InputError("the output would replace this input; choose another name", path)
+
+
+def open_output(path: str | None, inputs: Inputs) -> AbstractContextManager[TextIO]:
+    """Open a result that appears only if all goes well."""
+    refuse_to_replace(inputs, Path(path or "-"))
+    return atomic_write(path)
+
+
+@dataclass(frozen=True)
+class StructureOutput:
+    """A file of structures."""
+
+    output: OutputOption = None
+    format: Annotated[
+        StructureFormat | None,
+        typer.Option(case_sensitive=False, help="[default: by the output's extension, or dbn]"),
+    ] = None
+
+    def write(self, inputs: Inputs, results: Iterable[tuple[Profile, list[Prediction]]]) -> None:
+        """Write each profile's structures as they come."""
+        write = STRUCTURE_WRITERS.get(self.format or ending(self.output), STRUCTURE_WRITERS["dbn"])
+        with open_output(self.output, inputs) as handle:
+            for profile, predictions in results:
+                write(handle, [named(profile, prediction) for prediction in predictions])

@@ -1,0 +1,71 @@
+"""Running one computation on every record of the input."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from itertools import chain, islice
+from typing import TypeAlias, TypeVar
+
+from rnastructure_markov.cli.progress import progress_bar
+from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.pipelines.folds import options_for
+
+Result = TypeVar("Result")
+Work: TypeAlias = Callable[[Profile, EnergyOptions], Result]
+
+
+@contextmanager
+def naming(profile: Profile) -> Iterator[None]:
+    """Put the record's name in front of a refusal."""
+    try:
+        yield
+    except InputError as error:
+        raise type(error)(f"{profile.name}: {error}") from None
+
+
+def one_by_one(
+    work: Work[Result], profiles: Iterable[Profile], options: EnergyOptions
+) -> Iterator[tuple[Profile, Result]]:
+    """Give each record all the threads, and a progress bar of its own."""
+    for profile in profiles:
+        _warn_of_idle_model(profile, options)
+        with naming(profile), progress_bar(profile.name[:40]) as report:
+            result = work(profile, options_for(profile, options) | {"progress": report})
+        yield profile, result
+
+
+def side_by_side(
+    work: Work[Result], profiles: Iterator[Profile], options: EnergyOptions, *, ensemble: bool
+) -> Iterator[tuple[Profile, Result]]:
+    """Give each of many records one thread, and yield their results in order."""
+    head = list(islice(profiles, 2))
+    if len(head) < 2:
+        yield from one_by_one(work, head, options)
+        return
+    _warn_of_idle_model(head[0], options)
+
+    # Threads cost a single short fold more to import than it takes to run.
+    from rnastructure_markov.execution.mapping import ordered_map
+    from rnastructure_markov.execution.tasks import chunks_of_work, fold_task
+
+    def run(profile: Profile) -> tuple[Profile, Result]:
+        with naming(profile), fold_task(len(profile), options, ensemble=ensemble) as own:
+            return profile, work(profile, options_for(profile, own))
+
+    chunks = chunks_of_work(chain(head, profiles), len, options, ensemble=ensemble)
+    results = ordered_map(lambda chunk: [*map(run, chunk)], chunks, threads=options.get("threads"))
+    with closing(results), progress_bar("records", total=None) as report:
+        for done, result in enumerate(chain.from_iterable(results), 1):
+            yield result
+            report(done)
+
+
+def _warn_of_idle_model(profile: Profile, options: EnergyOptions) -> None:
+    if profile.reactivities is None and options.get("model", "none") != "none":
+        warnings.warn(
+            "the model has no effect without reactivities; give them with --shape",
+            InputWarning,
+            stacklevel=1,
+        )
