@@ -1,0 +1,94 @@
+// Memory for tables.
+#pragma once
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <vector>
+
+namespace rm {
+
+// An aligned array that starts uninitialised, so that parts that are never used cost nothing.
+template <class T>
+class Buffer {
+ public:
+  Buffer() = default;
+  explicit Buffer(size_t count) {
+    constexpr size_t kCacheLine = 64, kHugePage = 2 << 20;
+    const size_t bytes = std::max(count * sizeof(T), kCacheLine);
+    const size_t alignment = bytes >= 2 * kHugePage ? kHugePage : kCacheLine;
+    void* memory = nullptr;
+    if (posix_memalign(&memory, alignment, bytes) != 0) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+    // Faulting small pages in would take as long as the recursions that fill them.
+    if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
+#endif
+    data_.reset(static_cast<T*>(memory));
+  }
+  Buffer(size_t count, T value) : Buffer(count) { std::fill_n(data(), count, value); }
+  T* data() const { return data_.get(); }
+  T& operator[](size_t index) const { return data_.get()[index]; }
+
+ private:
+  struct Free {
+    void operator()(T* memory) const { std::free(memory); }
+  };
+  std::unique_ptr<T, Free> data_;
+};
+
+// One value a position, readable a little past either end of the sequence.
+template <class T>
+class Padded {
+ public:
+  static constexpr int kPadding = 8;
+  Padded(int length, T outside) : values_(length + 2 * kPadding, outside) {}
+  T& operator[](int position) { return values_[position + kPadding]; }
+  const T& operator[](int position) const { return values_[position + kPadding]; }
+
+ private:
+  std::vector<T> values_;
+};
+
+template <class T>
+struct Span {
+  const T* first;
+  const T* last;
+  const T* begin() const { return first; }
+  const T* end() const { return last; }
+  int size() const { return static_cast<int>(last - first); }
+};
+
+// Lists in one allocation, each with a fixed capacity, so that threads can fill different ones.
+template <class T>
+class Lists {
+ public:
+  Lists() = default;
+  template <class Capacity>
+  Lists(size_t count, Capacity capacity) : ranges_(count) {
+    size_t total = 0;
+    for (size_t list = 0; list < count; ++list) {
+      ranges_[list] = {total, total};
+      total += capacity(list);
+    }
+    items_ = Buffer<T>(total);
+  }
+  Span<T> operator[](size_t list) const {
+    return {items_.data() + ranges_[list].begin, items_.data() + ranges_[list].end};
+  }
+  void push(size_t list, const T& item) { items_[ranges_[list].end++] = item; }
+  void clear() {
+    for (Range& range : ranges_) range.end = range.begin;
+  }
+
+ private:
+  struct Range {
+    size_t begin, end;
+  };
+  std::vector<Range> ranges_;
+  Buffer<T> items_;
+};
+
+}  // namespace rm

@@ -1,0 +1,92 @@
+// The junction automaton for a single loop end, in scalar arithmetic.
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "junction.hpp"
+
+namespace rm {
+
+// A value for each state at each position. Positions that were never reached read as zero.
+template <class R>
+class StateRows {
+ public:
+  using Total = typename R::Total;
+  using Row = std::array<Total, kStates>;
+
+  explicit StateRows(int top) : top_(top) {}
+  int lowest() const { return top_ + 1 - static_cast<int>(rows_.size()); }
+  void grow_to(int position) {
+    Row empty;
+    empty.fill(Total::zero());
+    if (position < lowest()) rows_.resize(top_ + 1 - position, empty);
+  }
+  Row& operator[](int position) { return rows_[top_ - position]; }
+  Total at(int state, int position) const {
+    return position > top_ ? Total::zero() : rows_[top_ - position][state];
+  }
+
+ private:
+  int top_;
+  std::vector<Row> rows_;
+};
+
+template <class R>
+class Chain : public StateRows<R> {
+ public:
+  using Total = typename R::Total;
+
+  // The loop's last position is top - 1, and a path must arrive at `top` in the `final` state.
+  // That is kNone for a multiloop. The exterior loop needs no count of its branches: it ends in
+  // kOne and takes every branch as one with more to follow.
+  Chain(const Junction<R>& junction, int top, State final)
+      : StateRows<R>(top), junction_(junction), top_(top), final_(final) {}
+
+  bool counts_branches() const { return final_ != kOne; }
+
+  Moves<R> moves(int p) const {
+    Moves<R> moves;
+    if (final_ == kNone) {
+      moves.read(kNone, kNone, junction_.unpaired[p]);
+      junction_.add_tail_moves(p, moves);
+    }
+    junction_.add_moves(p, moves);
+    return moves;
+  }
+
+  // Calls visit(from, weight, to) for each way to jump over a branch.
+  template <class Visit>
+  RM_INLINE void for_each_jump(const Branch<R>& branch, bool wobble, Visit visit) const {
+    for (const bool more : {true, false}) {
+#pragma GCC unroll 4
+      for (int use = 0; use < kUses; ++use)
+        visit(origin(use, wobble, more), branch.weight(use), branch.target(use, wobble, more));
+      if (!counts_branches()) break;
+    }
+  }
+
+  // To fill position p: add each branch that starts there, then finish. `rest` is the chain that
+  // holds the position after the branch.
+  RM_INLINE void add_branch(int p, const Branch<R>& branch, bool wobble, const Chain& rest) {
+    auto& row = (*this)[p];
+    for_each_jump(branch, wobble, [&](int from, R weight, int to) {
+      row[from] += weight.total() * rest.at(to, branch.end + 1);
+    });
+  }
+
+  void finish(int p) {
+    auto& row = (*this)[p];
+    if (p == top_ && final_ != kStates) row[final_] = Total::one();
+    for (const Move<R>& move : moves(p))
+      row[move.from] += move.weight.total() * this->at(move.to, p + move.reads);
+    for (Total& value : row) value.tidy();
+  }
+
+ private:
+  const Junction<R>& junction_;
+  int top_;
+  State final_;  // kStates if no path ends in this chain
+};
+
+}  // namespace rm

@@ -1,0 +1,97 @@
+// What the recursions store, for one side of the pairs. Only about a quarter of all (i,j) can
+// pair, so pairs are kept in a list for each row i, in order of j.
+#pragma once
+
+#include "junction.hpp"
+#include "pairing.hpp"
+
+namespace rm {
+
+// The paper's V(i,j).
+template <class R>
+struct Pair {
+  int32_t end;
+  R value;
+};
+
+// The first item of a row that ends at `position` or later.
+template <class T>
+RM_INLINE const T* ending_from(Span<T> row, int position) {
+  if (row.size() == 0 || row.last[-1].end < position) return row.last;
+  if (row.first->end >= position) return row.first;
+  const T* low = row.first;
+  for (int count = row.size(); count > 1; count -= count / 2)
+    low = low[count / 2].end < position ? low + count / 2 : low;
+  return low + 1;
+}
+
+template <class T>
+RM_INLINE Span<T> ending_between(Span<T> row, int first, int last) {
+  row.last = ending_from(row, last + 1);
+  return {ending_from(row, first), row.last};
+}
+
+// The same for a position near the row's end.
+template <class T>
+RM_INLINE Span<T> tail_from(Span<T> row, int position) {
+  const T* first = row.last;
+  while (first != row.first && first[-1].end >= position) --first;
+  return {first, row.last};
+}
+
+template <class R>
+class Chart {
+ public:
+  Chart(const Problem& problem, const Pairing& pairing, Side side)
+      : side_(side), length_(problem.length), span_(problem.span), row_origins_(length_ + 2) {
+    std::vector<std::array<int, 2>> counts(length_ + 1);
+    for (int i = 0; i < length_; ++i) counts[i] = pairing.count(side, i);
+    pairs_ = {counts.size(), [&](size_t i) { return counts[i][0] + counts[i][1]; }};
+    branches_ = {2 * counts.size(), [&](size_t list) { return counts[list / 2][list % 2]; }};
+
+    ptrdiff_t cells = 0;
+    for (int i = 0; i < length_ + 2; ++i) {
+      const auto [first, last] = columns(i);
+      row_origins_[i] = cells + kEmptySegments - first;
+      cells += kEmptySegments + std::max(0, last - first + 1);
+    }
+    some_ = Buffer<R>(cells);
+    for (int i = 0; i < length_ + 2; ++i) {
+      const auto [first, last] = columns(i);
+      std::fill(&some(i, first - kEmptySegments), &some(i, first - 1) + 1, R::zero());
+      if (i >= length_ && first <= last) std::fill(&some(i, first), &some(i, last) + 1, R::zero());
+    }
+  }
+
+  Span<Pair<R>> pairs(int i) const { return pairs_[i]; }
+  void add_pair(int i, int j, R value) { pairs_.push(i, {j, value}); }
+  R pair(int i, int j) const {
+    const Pair<R>* found = ending_from(pairs(i), j);
+    return found != pairs(i).last && found->end == j ? found->value : R::zero();
+  }
+
+  // The pairs that may be a multiloop's branch, GU or not.
+  Span<Branch<R>> branches(int i, bool wobble) const { return branches_[2 * i + wobble]; }
+  void add_branch(int i, bool wobble, const Branch<R>& branch) {
+    branches_.push(2 * i + wobble, branch);
+  }
+
+  // kSome from i to `end`: the paper's W. The two columns before the first read as zero.
+  R& some(int i, int end) const { return some_[row_origins_[i] + end]; }
+  std::pair<int, int> columns(int i) const {
+    if (side_ == kOutside) return {std::max(0, i - span_), std::min(i, length_) - 8};
+    return {i, std::min(length_, i + span_) - 1};
+  }
+
+ private:
+  static constexpr int kEmptySegments = 2;
+
+  Side side_;
+  int length_, span_;
+  Lists<Pair<R>> pairs_;
+  Lists<Branch<R>> branches_;
+  std::vector<ptrdiff_t> row_origins_;
+  Buffer<R> some_;
+};
+
+}  // namespace rm

@@ -1,0 +1,247 @@
+// Multiloops and the exterior loop, with their dangles, mismatches and coaxial stacks.
+//
+// A loop is read 5' to 3' by an automaton. The value of a state at position p covers every way to
+// read the rest of the loop, from p to the loop's end. A move either stays at p, or reads one
+// unpaired nucleotide, or jumps over a branch. Each structure, with each choice of stacking, is
+// exactly one path. chain.hpp runs the automaton for one end, segments.hpp for 64 ends at once.
+#pragma once
+
+#include <array>
+
+#include "loops.hpp"
+
+namespace rm {
+
+// Names that end in Last describe the loop's last branch; those in More, one with others after it.
+// "+ wobble" marks a state with a twin for GU pairs.
+enum State : uint8_t {
+  // A branch starts at p, and ...
+  kOpenLast,       // leaves p-1 alone
+  kLentLast,       // holds p-1 in a mismatch
+  kBorrowingLast,  // stacks on the branch before, across its own mismatch
+  kBareLast,       // has nothing on its 3' side, + wobble
+  kOpenMore = kBareLast + 2,
+  kLentMore,
+  kBorrowingMore,
+  kBareMore,
+  kBorrowingAny = kBareMore + 2,
+  kBareAny,
+  // From p on there is ...
+  kOne = kBareAny + 2,  // one branch
+  kTwo,                 // two or more (the paper's wmb)
+  kSome,                // one or more (the paper's W)
+  // A branch ended at p-1, and ...
+  kSkipMore,                         // holds p in a mismatch
+  kAfterMore,                        // may use p, + wobble
+  kMismatchedMore = kAfterMore + 2,  // holds p in a mismatch that may stack on, + MismatchClass
+  kNone = kMismatchedMore + 3,       // (no branch from p on)
+  kSkipLast,
+  kAfterLast,
+  kStates = kAfterLast + 2
+};
+
+// The four ways to jump over a branch, in the order of the states that they leave.
+enum Use { kOpen, kLent, kBorrowing, kBare, kUses };
+
+template <class R>
+struct Branch {
+  int32_t end;
+  uint8_t after_mismatch;  // the State that kLent leads to, if more branches follow
+  R bare, lent, borrowing;
+
+  RM_INLINE R weight(int use) const {
+    return use == kLent ? lent : use == kBorrowing ? borrowing : bare;
+  }
+  RM_INLINE int target(int use, bool wobble, bool more) const {
+    if (use == kOpen) return (more ? kAfterMore : kAfterLast) + wobble;
+    if (use == kBare) return more ? kSome : kNone;
+    return !more ? int{kSkipLast} : use == kLent ? after_mismatch : int{kSkipMore};
+  }
+};
+
+constexpr int origin(int use, bool wobble, bool more) {
+  return (more ? kOpenMore : kOpenLast) + use + (use == kBare && wobble);
+}
+
+template <class R>
+struct Move {
+  uint8_t from, to, reads;  // reads is 1 if the move passes an unpaired nucleotide
+  R weight;
+};
+
+// The moves at one position. Those from one state are together, after all that they depend on.
+template <class R>
+class Moves {
+ public:
+  RM_INLINE void stay(int from, int to, R weight = R::one()) { add(from, to, 0, weight); }
+  RM_INLINE void read(int from, int to, R weight) { add(from, to, 1, weight); }
+  const Move<R>* begin() const { return moves_; }
+  const Move<R>* end() const { return moves_ + count_; }
+
+ private:
+  RM_INLINE void add(int from, int to, int reads, R weight) {
+    moves_[count_++] = {uint8_t(from), uint8_t(to), uint8_t(reads), weight};
+  }
+  Move<R> moves_[48];
+  int count_ = 0;
+};
+
+enum class LoopKind { kMultiloop, kExterior };
+
+template <class R>
+class Junction {
+ public:
+  Junction(const Loops<R>& loops, LoopKind kind)
+      : loops(loops),
+        unpaired(kind == LoopKind::kMultiloop ? loops.in_multiloop : loops.in_exterior),
+        t_(loops.tables),
+        letters_(loops.letters),
+        per_branch_(kind == LoopKind::kMultiloop ? t_.multiloop_branch : R::one()),
+        efn2_(loops.problem.rules == Rules::kEfn2) {}
+
+  const Loops<R>& loops;
+  const Padded<R>& unpaired;
+
+  RM_INLINE R bare(int i, int k, R value) const {
+    return value * per_branch_ * loops.helix_end(i, k);
+  }
+
+  // The pair (i,k) as a branch; `value` covers all that it encloses.
+  RM_INLINE Branch<R> branch(int i, int k, R value) const {
+    const R plain = bare(i, k, value);
+    const R lent = plain * loops.mismatch(t_.terminal_mismatch, k, i);
+    const int mismatch = mismatch_class(letters_[k + 1], letters_[i - 1]);
+    const int after = mismatch == kHoldsUnknown ? int{kSkipMore}
+                      : efn2_                   ? kMismatchedMore + mismatch
+                                                : kMismatchedMore + (mismatch != kCannotPair);
+    return {k, uint8_t(after), plain, lent, lent * t_.coaxial[mismatch]};
+  }
+
+  // Moves into the unpaired tail that ends a multiloop.
+  RM_INLINE void add_tail_moves(int p, Moves<R>& moves) const {
+    moves.read(kSkipLast, kNone, unpaired[p]);
+    for (const bool wobble : {false, true}) {
+      const int before = type_ending_at(p - 1, wobble);
+      if (before == kNoPair) continue;
+      moves.stay(kAfterLast + wobble, kNone);
+      moves.read(kAfterLast + wobble, kNone, unpaired[p] * t_.dangle3[before][letters_[p]]);
+    }
+  }
+
+  // All other moves. Eq. 18 to 20: the nucleotide's link is part of `unpaired`.
+  RM_INLINE void add_moves(int p, Moves<R>& moves) const {
+    const R u = unpaired[p];
+    const int here[2] = {type_starting_at(p, false), type_starting_at(p, true)};
+    const int next[2] = {type_starting_at(p + 1, false), type_starting_at(p + 1, true)};
+
+    moves.stay(kBorrowingAny, kBorrowingLast);
+    moves.stay(kBorrowingAny, kBorrowingMore);
+    for (const bool wobble : {false, true}) {
+      if (here[wobble] == kNoPair) continue;
+      moves.stay(kBareAny + wobble, kBareLast + wobble);
+      moves.stay(kBareAny + wobble, kBareMore + wobble);
+    }
+    for (const bool more : {false, true}) {
+      const int state = more ? kTwo : kOne;
+      moves.read(state, state, u);                       // . ...
+      moves.stay(state, origin(kOpen, false, more));     // (   ) ...
+      moves.read(state, origin(kLent, false, more), u);  // .(   ). ...   terminal mismatch
+      for (const bool wobble : {false, true})            // .(   ) ...    5' dangle
+        if (next[wobble] != kNoPair)
+          moves.read(state, origin(kBare, wobble, more), u * t_.dangle5[next[wobble]][letters_[p]]);
+    }
+    moves.stay(kSome, kOne);
+    moves.stay(kSome, kTwo);
+
+    moves.read(kSkipMore, kSome, u);
+    for (const bool wobble : {false, true}) {
+      const int before = type_ending_at(p - 1, wobble), state = kAfterMore + wobble;
+      if (before == kNoPair) continue;
+      moves.stay(state, kSome);
+      moves.read(state, kSome, u * t_.dangle3[before][letters_[p]]);  // (   ). ...   3' dangle
+      moves.read(state, kBorrowingAny, u);     // (   ).(   ).   across the second's mismatch
+      for (const bool second : {false, true})  // (   )(   )   flush
+        if (here[second] != kNoPair)
+          moves.stay(state, kBareAny + second, t_.stack[before][here[second]]);
+    }
+    for (int mismatch = kCannotPair; mismatch <= (efn2_ ? kCouldWobble : kCouldPair); ++mismatch) {
+      moves.read(kMismatchedMore + mismatch, kSome, u);
+      for (const bool second : {false, true})  // .(   ).(   )   across the first's mismatch
+        if (next[second] != kNoPair)
+          moves.read(kMismatchedMore + mismatch, kBareAny + second, u * coaxial(mismatch, second));
+    }
+  }
+
+  // What every multiloop closed by (i,j) pays, on top of a weight from the two functions below.
+  RM_INLINE R closure(int i, int j) const { return bare(i, j, t_.multiloop_initiation); }
+
+  // Eq. 21. Calls visit(weight, state, start, end) for each way to close a multiloop, except with
+  // a stack on its last branch.
+  template <class Visit>
+  RM_INLINE void for_each_opening(int i, int j, Visit visit) const {
+    const int closing = loops.type(i, j), after_i = letters_[i + 1], before_j = letters_[j - 1];
+    const R left = unpaired[i + 1], right = unpaired[j - 1];
+    const R mismatched = left * right * t_.terminal_mismatch[closing][after_i][before_j];
+    visit(R::one(), kTwo, i + 1, j - 1);                               // ( ... )
+    visit(left * t_.dangle3[closing][after_i], kTwo, i + 2, j - 1);    // (. ... )
+    visit(right * t_.dangle5[closing][before_j], kTwo, i + 1, j - 2);  // ( ... .)
+    visit(mismatched, kTwo, i + 2, j - 2);                             // (. ... .)
+    visit(left, kBorrowingMore, i + 2, j - 1);                         // (.(   ). ... )
+    for (const bool wobble : {false, true}) {
+      // ((   ) ... )
+      visit(t_.stack[closing][type_starting_at(i + 1, wobble)], kBareMore + wobble, i + 1, j - 1);
+      // (.(   ) ... .)
+      visit(mismatched * coaxial(mismatch_class(after_i, before_j), wobble), kBareMore + wobble,
+            i + 2, j - 2);
+    }
+  }
+
+  // ( ... (   ))   The closing pair, GU or not, on the last branch (q, last.end).
+  RM_INLINE R flush_on_last(int q, const Branch<R>& last, bool wobble) const {
+    return last.bare * t_.stack[loops.type(last.end, q)][type_starting_at(last.end + 1, wobble)];
+  }
+  // ( ... .(   ).)
+  RM_INLINE R across_last(int q, const Branch<R>& last, bool wobble) const {
+    return last.lent * unpaired[q - 1] * unpaired[last.end + 1] *
+           coaxial(mismatch_class(letters_[last.end + 1], letters_[q - 1]), wobble);
+  }
+  // (. ... (   ).)   Times the last branch, bare.
+  RM_INLINE R across_closing(int i, int j) const {
+    return unpaired[i + 1] * unpaired[j - 1] * loops.mismatch(t_.terminal_mismatch, i, j) *
+           t_.coaxial[mismatch_class(letters_[j - 1], letters_[i + 1])];
+  }
+
+  // Calls visit(weight, start, end) for each stack of (i,j) on a last branch; start..end must then
+  // hold kSome.
+  template <class Visit>
+  void for_each_stack_on_last(int i, int j, int q, const Branch<R>& last, Visit visit) const {
+    const bool wobble = is_wobble(loops.type(i, j));
+    if (last.end == j - 1) visit(flush_on_last(q, last, wobble), i + 1, q - 1);
+    if (last.end == j - 2) {
+      visit(across_last(q, last, wobble), i + 1, q - 2);
+      visit(across_closing(i, j) * last.bare, i + 2, q - 1);
+    }
+  }
+
+ private:
+  // The type, seen from the loop, of a branch that starts or ends at a position.
+  RM_INLINE int type_starting_at(int p, bool wobble) const {
+    return kPairType[kPartner[letters_[p]][wobble]][letters_[p]];
+  }
+  RM_INLINE int type_ending_at(int p, bool wobble) const {
+    return kPairType[letters_[p]][kPartner[letters_[p]][wobble]];
+  }
+
+  // A branch on the mismatch of the branch before it. efn2 looks the two up in the other order.
+  RM_INLINE R coaxial(int mismatch, bool wobble) const {
+    const bool could_pair = mismatch == kCouldPair || mismatch == kCouldWobble;
+    return t_.coaxial[could_pair && !efn2_ ? kCouldPair + wobble : mismatch];
+  }
+
+  const Tables<R>& t_;
+  const Padded<uint8_t>& letters_;
+  const R per_branch_;
+  const bool efn2_;
+};
+
+}  // namespace rm

@@ -1,0 +1,217 @@
+// The energy of each hairpin, stack, bulge and internal loop of one sequence, the caller's terms
+// included. Filling, traceback and evaluation all take their energies from here.
+//
+// A loop with two pairs scores the same from either, so (i,j) may also be a pair seen from the
+// outside, with i > j: the loop then runs 3' from i and 5' from j, as it does inside.
+#pragma once
+
+#include <cmath>
+#include <cstdlib>
+
+#include "buffer.hpp"
+#include "problem.hpp"
+
+namespace rm {
+
+template <class R>
+class Loops {
+ public:
+  // `shifts`, if given, is an energy that each nucleotide pays in every structure. It changes no
+  // probability, and keeps Boltzmann weights near 1.
+  Loops(const Problem& problem, double per_kcal, const double* shifts = nullptr)
+      : problem(problem),
+        tables(problem.parameters->tables<R>(per_kcal)),
+        per_kcal(per_kcal),
+        letters(problem.length, kN),
+        in_multiloop(problem.length, R::zero()),
+        in_exterior(problem.length, R::zero()),
+        paired_(problem.length, R::zero()),
+        stack_link_(problem.length, R::zero()),
+        single_bulge_(problem.length, R::zero()),
+        may_be_unpaired_(problem.length, 0),
+        c_run_(problem.length, 0),
+        shift_sums_(problem.length + 1),
+        arm_stride_(problem.max_loop + 1) {
+    const int n = problem.length;
+    for (int k = 0; k < n; ++k) {
+      const double shift = shifts ? shifts[k] : 0;
+      shift_sums_[k + 1] = shift_sums_[k] + shift;
+      letters[k] = problem.letters[k];
+      paired_[k] = weigh(problem.row(kPaired)[k] + shift);
+      if (problem.demands[k] == kMayPair) {
+        in_multiloop[k] = weigh(problem.row(kInMultiloop)[k] + shift);
+        in_exterior[k] = weigh(problem.row(kInExterior)[k] + shift);
+      }
+      if (k + 1 < n)
+        stack_link_[k] = weigh(problem.row(kStacked)[k] + problem.row(kStacked)[k + 1] +
+                               problem.row(kStackLink)[k]);
+    }
+    for (int k = n - 1; k >= 0; --k) {
+      may_be_unpaired_[k] = problem.demands[k] == kMayPair ? may_be_unpaired_[k + 1] + 1 : 0;
+      c_run_[k] = letters[k] == kC ? c_run_[k + 1] + 1 : 0;
+    }
+    tabulate_arms();
+    tabulate_sizes();
+    tabulate_single_bulges();
+  }
+
+  const Problem& problem;
+  const Tables<R>& tables;
+  const double per_kcal;
+  Padded<uint8_t> letters;
+  Padded<R> in_multiloop, in_exterior;  // what an unpaired nucleotide pays there
+
+  RM_INLINE R weigh(double kcal) const { return R::from_energy(kcal, per_kcal); }
+  RM_INLINE int type(int a, int b) const { return kPairType[letters[a]][letters[b]]; }
+  RM_INLINE R pair(int i, int j) const { return paired_[i] * paired_[j]; }
+  RM_INLINE R helix_end(int a, int b) const { return tables.helix_end[type(a, b)]; }
+  RM_INLINE R mismatch(const typename Tables<R>::Mismatches& table, int a, int b) const {
+    return table[type(a, b)][letters[a + 1]][letters[b - 1]];
+  }
+
+  // (......)   Eq. 16
+  R hairpin(int i, int j) const {
+    const int size = j - i - 1;
+    const double terms = arm_energy(kHairpinArm, i + 1, size);
+    if (size <= kLargestSpecialHairpin) {
+      int key = 1;
+      for (int k = i; k <= j; ++k) key = key * kLetters + letters[k];
+      const auto special = tables.special_hairpins.find(key);
+      if (special != tables.special_hairpins.end()) return special->second * weigh(terms);
+    }
+    R weight =
+        weigh(hairpin_sizes_[size] + terms) *
+        (size == kSmallestHairpin ? helix_end(i, j) : mismatch(tables.hairpin_mismatch, i, j));
+    if ((type(i, j) == kGU) & (letters[i - 1] == kG) & (letters[i - 2] == kG))
+      weight = weight * tables.gg_gu_hairpin;
+    if (c_run_[i + 1] >= size)
+      weight = weight * weigh(size == kSmallestHairpin
+                                  ? tables.c_hairpin_of_3
+                                  : tables.c_hairpin_intercept + tables.c_hairpin_slope * size);
+    return weight;
+  }
+
+  // (...(  )..)   `a` unpaired nucleotides after i and `b` before j. Eq. 14 and 15
+  RM_INLINE R two_pair_loop(int i, int j, int a, int b) const {
+    const int p = i + 1 + a, q = j - 1 - b, outer = type(i, j), inner = type(q, p);
+    if (a + b == 0) return tables.stack[outer][inner] * stack_link_[i] * stack_link_[q];
+    if (a + b == 1) return tables.stack[outer][inner] * single_bulge_[a ? i + 1 : j - 1];
+    if (a == 0 || b == 0)
+      return bulge_size(a + b) * arm(kBulgeArm, a ? i + 1 : q + 1, a + b) * helix_end(i, j) *
+             helix_end(q, p);
+
+    const R arms = arm(kInternalArm, i + 1, a) * arm(kInternalArm, q + 1, b);
+    const int after_i = letters[i + 1], before_p = letters[p - 1];
+    const int after_q = letters[q + 1], before_j = letters[j - 1];
+    if (a == 1 && b == 1) return arms * tables.internal_1x1[outer][inner][after_i][before_j];
+    if (a == 1 && b == 2)
+      return arms * tables.internal_1x2[outer][inner][after_i][after_q][before_j];
+    if (a == 2 && b == 1)
+      return arms * tables.internal_1x2[inner][outer][after_q][after_i][before_p];
+    if (a == 2 && b == 2)
+      return arms * tables.internal_2x2[outer][inner][after_i][before_p][after_q][before_j];
+    const auto& mismatches = a == 1 || b == 1 ? tables.internal_1xn_mismatch
+                             : a + b == 5     ? tables.internal_2x3_mismatch
+                                              : tables.internal_mismatch;
+    return arms * internal_size(a, b) * mismatch(mismatches, i, j) * mismatch(mismatches, q, p);
+  }
+
+  // The factors of the larger loops, which interior.hpp multiplies in bulk.
+  R bulge_size(int size) const { return weigh(initiation(tables.bulge, size)); }
+  RM_INLINE R internal_size(int a, int b) const {
+    if (a == 2 && b == 3) return size_2x3_;
+    if (a == 3 && b == 2) return size_2x3_;
+    return weigh(internal_energy(a, b));
+  }
+  RM_INLINE R arm(ArmKind kind, int start, int size) const {
+    if (size >= arm_stride_) return weigh(arm_energy(kind, start, size));
+    return arms_[kind][static_cast<ptrdiff_t>(start) * arm_stride_ + size];
+  }
+
+ private:
+  static constexpr int kLargestSpecialHairpin = 6, kLargestTabulated = 30;
+
+  double cut_to_tenths(double kcal) const {
+    return problem.rules == Rules::kEnsemble ? kcal : std::trunc(kcal * 10) / 10;
+  }
+
+  double initiation(const std::vector<double>& table, int size) const {
+    if (size <= kLargestTabulated) return table[size];
+    return table[kLargestTabulated] +
+           cut_to_tenths(tables.large_loop * std::log(size / double{kLargestTabulated}));
+  }
+
+  double internal_energy(int a, int b) const {
+    return initiation(tables.internal, a + b) +
+           std::min(tables.asymmetry_cap, tables.asymmetry * std::abs(a - b));
+  }
+
+  RM_INLINE double arm_energy(int kind, int start, int size) const {
+    if (size > may_be_unpaired_[start]) return kInfinity;
+    const int stop = start + size;
+    if (size <= kShortArm)
+      return problem.row(arm_row(kind, size - 1))[start] + (shift_sums_[stop] - shift_sums_[start]);
+    return arm_starts_[kind][start] + arm_stops_[kind][stop];
+  }
+
+  void tabulate_arms() {
+    const int n = problem.length;
+    for (int kind = 0; kind < kArmKinds; ++kind) {
+      arm_starts_[kind].resize(n + 1), arm_stops_[kind].resize(n + 1);
+      double sum = 0;
+      for (int k = 0; k < n; ++k) {
+        arm_starts_[kind][k] = problem.row(arm_row(kind, kFirst))[k] - sum - shift_sums_[k];
+        sum += problem.row(arm_row(kind, kEach))[k];
+        arm_stops_[kind][k + 1] = problem.row(arm_row(kind, kLast))[k] + sum + shift_sums_[k + 1];
+      }
+    }
+    const double* internal_rows = problem.row(arm_row(kInternalArm, 0));
+    const double* bulge_rows = problem.row(arm_row(kBulgeArm, 0));
+    const bool alike = std::equal(internal_rows, bulge_rows, bulge_rows);
+    constexpr size_t kPadding = Padded<R>::kPadding;
+    for (const int kind : {kInternalArm, kBulgeArm}) {
+      if (kind == kBulgeArm && alike) {
+        arms_[kind] = arms_[kInternalArm];
+        break;
+      }
+      arm_storage_[kind] = Buffer<R>((n + 2 * kPadding) * arm_stride_, R::zero());
+      R* row = arms_[kind] = arm_storage_[kind].data() + kPadding * arm_stride_;
+      for (int start = 0; start < n; ++start, row += arm_stride_)
+        for (int size = std::min(problem.max_loop, may_be_unpaired_[start]); size > 0; --size)
+          row[size] = weigh(arm_energy(kind, start, size));
+    }
+  }
+
+  void tabulate_sizes() {
+    hairpin_sizes_.resize(std::min(problem.span, problem.length));
+    for (size_t size = kSmallestHairpin; size < hairpin_sizes_.size(); ++size)
+      hairpin_sizes_[size] = initiation(tables.hairpin, size);
+    size_2x3_ = weigh(internal_energy(2, 3));
+  }
+
+  // Any letter of a run could be the bulged one. An ensemble counts those structures one by one.
+  void tabulate_single_bulges() {
+    for (int start = 0, stop = 0; start < problem.length; start = stop) {
+      while (stop < problem.length && letters[stop] == letters[start]) ++stop;
+      double energy = tables.bulge[1];
+      if (stop - start > 1) {
+        if (letters[start] == kC) energy += tables.c_bulge;
+        if (problem.rules != Rules::kEnsemble)
+          energy -= cut_to_tenths(tables.rt * std::log(stop - start));
+      }
+      for (int k = start; k < stop; ++k)
+        single_bulge_[k] = weigh(energy + arm_energy(kBulgeArm, k, 1));
+    }
+  }
+
+  Padded<R> paired_, stack_link_, single_bulge_;
+  Padded<int> may_be_unpaired_, c_run_;  // lengths of the runs that start at each position
+  std::vector<double> shift_sums_, hairpin_sizes_;
+  std::vector<double> arm_starts_[kArmKinds], arm_stops_[kArmKinds];  // a long arm is their sum
+  int arm_stride_;
+  Buffer<R> arm_storage_[kArmKinds];
+  R* arms_[kArmKinds] = {};  // [start][size]
+  R size_2x3_;
+};
+
+}  // namespace rm

@@ -1,0 +1,39 @@
+// What the caller gives the kernel: plain arrays, with positions from 0 and energies in kcal/mol.
+#pragma once
+
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "parameters.hpp"
+#include "terms.hpp"
+
+namespace rm {
+
+inline constexpr int kSmallestHairpin = 3;
+inline constexpr int kUnpaired = -1;
+
+enum Partner : int32_t { kAnyPartner = -1, kNoPartner = -2 };  // or the only one allowed
+enum Demand : uint8_t { kMayPair, kMustPair, kMustWobble };
+
+// RNAstructure's three ways to score a structure differ in small things.
+enum class Rules { kFolding, kEnsemble, kEfn2 };
+
+struct Problem {
+  const Parameters* parameters;
+  Rules rules;
+  int length;
+  const uint8_t* letters;
+  const double* terms;  // kTermRows rows of `length`
+
+  int span;      // pairs have j - i < span
+  int max_loop;  // most unpaired nucleotides in a bulge or an internal loop
+  bool isolated;
+  std::vector<int32_t> partners;  // a Partner or a position, for each nucleotide
+  std::vector<uint8_t> demands;
+  std::vector<std::pair<int, int>> forbidden;
+
+  const double* row(int term) const { return terms + static_cast<size_t>(term) * length; }
+};
+
+}  // namespace rm

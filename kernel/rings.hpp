@@ -1,0 +1,167 @@
+// The arithmetic that the recursions run in. In each ring, * joins the parts of one structure and
+// + combines alternatives, so one recursion gives a minimum energy or a partition function.
+// `Total` is the ring's form with unlimited range, for sums that run along a whole genome.
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "simd.hpp"
+
+namespace rm {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Minimum energy in floating point.
+struct RealEnergy {
+  double raw;
+  using Total = RealEnergy;
+  static constexpr bool kMinimises = true;
+  static constexpr RealEnergy zero() { return {kInfinity}; }
+  static constexpr RealEnergy one() { return {0}; }
+  static RealEnergy from_energy(double kcal, double per_kcal) { return {kcal * per_kcal}; }
+  double energy(double per_kcal) const { return raw / per_kcal; }
+  bool is_zero() const { return raw == kInfinity; }
+  Total total() const { return *this; }
+  void tidy() {}
+  void operator+=(RealEnergy other) { raw = std::min(raw, other.raw); }
+  RealEnergy operator*(RealEnergy other) const { return {raw + other.raw}; }
+};
+
+// Minimum energy in whole steps, so that ties fall alike on every machine. The step is chosen to
+// keep real energies within half of kImpossible.
+struct StepEnergy {
+  int32_t raw;
+  using Vector = Ints;
+  using Total = RealEnergy;
+  static constexpr bool kMinimises = true;
+  static constexpr int32_t kImpossible = (1 << 30) - 1;
+  static constexpr StepEnergy zero() { return {kImpossible}; }
+  static constexpr StepEnergy one() { return {0}; }
+  static StepEnergy from_steps(double steps) {
+    return {static_cast<int32_t>(std::min<double>(steps, kImpossible))};
+  }
+  static StepEnergy from_energy(double kcal, double per_kcal) {
+    return from_steps(std::nearbyint(kcal * per_kcal));
+  }
+  static StepEnergy ratio(Total part, Total whole) { return from_steps(part.raw - whole.raw); }
+  bool is_zero() const { return raw > kImpossible / 2; }
+  bool in_range() const { return true; }
+  Total total() const { return {is_zero() ? kInfinity : raw}; }
+  void operator+=(StepEnergy other) { raw = std::min(raw, other.raw); }
+  StepEnergy operator*(StepEnergy other) const { return {std::min(raw + other.raw, kImpossible)}; }
+  StepEnergy operator/(StepEnergy other) const { return {raw - other.raw}; }
+  static Vector plus(Vector a, Vector b) { return a < b ? a : b; }
+  static Vector times(Vector a, Vector b) { return plus(a + b, broadcast(zero())); }
+  static Vector add_product(Vector sum, Vector a, Vector b) { return plus(sum, a + b); }
+};
+
+// A Boltzmann weight with an exponent of its own. Neighbouring values nearly always share it.
+struct WideWeight {
+  double mantissa;
+  int64_t exponent;
+  static constexpr WideWeight zero() { return {0, 0}; }
+  static constexpr WideWeight one() { return {1, 0}; }
+  double energy(double per_kcal) const {
+    return -(std::log(mantissa) + exponent * std::log(2.0)) / per_kcal;
+  }
+  bool is_zero() const { return mantissa == 0; }
+  void tidy() {
+    for (; mantissa > 0x1p128 && mantissa < kInfinity; exponent += 128) mantissa *= 0x1p-128;
+    for (; mantissa < 0x1p-128 && mantissa > 0; exponent -= 128) mantissa *= 0x1p128;
+  }
+  double scaled_to(int64_t target) const {
+    return exponent == target
+               ? mantissa
+               : std::ldexp(mantissa, std::clamp<int64_t>(exponent - target, -4096, 4096));
+  }
+  void operator+=(WideWeight other) {
+    if (exponent == other.exponent) {
+      mantissa += other.mantissa;
+    } else if (is_zero()) {
+      *this = other;
+    } else if (!other.is_zero()) {
+      const int64_t larger = std::max(exponent, other.exponent);
+      *this = {scaled_to(larger) + other.scaled_to(larger), larger};
+    }
+  }
+  WideWeight operator*(WideWeight other) const {
+    return {mantissa * other.mantissa, exponent + other.exponent};
+  }
+};
+
+// A Boltzmann weight. If every inside and outside weight is in_range(), whatever underflowed is
+// below 1e-308 * 1e120 * 1e120 of the partition function, and the result is right.
+struct Weight {
+  double raw;
+  using Vector = Doubles;
+  using Total = WideWeight;
+  static constexpr bool kMinimises = false;
+  static constexpr Weight zero() { return {0}; }
+  static constexpr Weight one() { return {1}; }
+  static Weight from_energy(double kcal, double per_kcal) { return {std::exp(-kcal * per_kcal)}; }
+  static Weight ratio(Total part, Total whole) {
+    return {WideWeight{part.mantissa / whole.mantissa, part.exponent}.scaled_to(whole.exponent)};
+  }
+  double linear() const { return raw; }
+  bool is_zero() const { return raw == 0; }
+  bool in_range() const { return raw <= 1e120; }
+  Total total() const { return {raw, 0}; }
+  void operator+=(Weight other) { raw += other.raw; }
+  Weight operator*(Weight other) const { return {raw * other.raw}; }
+  Weight operator/(Weight other) const { return {raw / other.raw}; }
+  static Vector plus(Vector a, Vector b) { return a + b; }
+  static Vector times(Vector a, Vector b) { return a * b; }
+  static Vector add_product(Vector sum, Vector a, Vector b) { return sum + a * b; }
+};
+
+// The logarithm of a Boltzmann weight: slower, for the inputs that no scaling keeps in range.
+struct LogWeight {
+  double raw;
+  using Vector = Doubles;
+  using Total = LogWeight;
+  static constexpr bool kMinimises = false;
+  static constexpr double kNegligible = 40;  // exp(-40) is below a double's precision
+  static constexpr LogWeight zero() { return {-1e200}; }
+  static constexpr LogWeight one() { return {0}; }
+  static LogWeight from_energy(double kcal, double per_kcal) {
+    return {std::max(-kcal * per_kcal, zero().raw)};
+  }
+  static LogWeight ratio(Total part, Total whole) { return part / whole; }
+  double energy(double per_kcal) const { return is_zero() ? kInfinity : -raw / per_kcal; }
+  double linear() const { return std::exp(raw); }
+  bool is_zero() const { return raw < -1e100; }
+  bool in_range() const { return true; }
+  Total total() const { return *this; }
+  void tidy() {}
+  void operator+=(LogWeight other) {
+    const double gap = std::abs(raw - other.raw);
+    raw = std::max(raw, other.raw);
+    if (gap < kNegligible && !is_zero()) raw += std::log1p(std::exp(-gap));
+  }
+  LogWeight operator*(LogWeight other) const { return {raw + other.raw}; }
+  LogWeight operator/(LogWeight other) const { return {raw - other.raw}; }
+
+  static Vector plus(Vector a, Vector b) {
+    const Vector larger = a > b ? a : b, gap = (a > b ? b : a) - larger;
+    const Vector x = gap > -kNegligible ? gap : -kNegligible - Vector{};
+    // exp(x) = 2^k exp(r). Adding kRounder leaves the integer k in the low bits.
+    constexpr double kRounder = 0x1.8p52, kLn2 = 0.6931471805599453;
+    const Vector rounded = x * (1 / kLn2) + kRounder, r = x - (rounded - kRounder) * kLn2;
+    Vector power = Vector{} + 1;
+#pragma GCC unroll 16
+    for (int term = 10; term > 0; --term) power = 1 + power * (r * (1.0 / term));
+    power *= reinterpret_cast<Vector>(((reinterpret_cast<Longs>(rounded) + 1023) & 2047) << 52);
+    // log(1 + t) = 2 atanh(t / (2 + t))
+    const Vector s = power / (2 + power), square = s * s;
+    Vector series{};
+#pragma GCC unroll 16
+    for (int odd = 23; odd > 0; odd -= 2) series = 2.0 / odd + series * square;
+    return larger + s * series;
+  }
+  static Vector times(Vector a, Vector b) { return a + b; }
+  static Vector add_product(Vector sum, Vector a, Vector b) { return plus(sum, a + b); }
+};
+
+}  // namespace rm

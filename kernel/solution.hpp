@@ -1,0 +1,85 @@
+// The filled tables of one problem in one ring.
+#pragma once
+
+#include <optional>
+
+#include "panel.hpp"
+
+namespace rm {
+
+template <class R>
+class Solution {
+ public:
+  Solution(const Problem& problem, double per_kcal, const double* shifts = nullptr)
+      : problem(problem),
+        loops(problem, per_kcal, shifts),
+        multiloop(loops, LoopKind::kMultiloop),
+        pairing(problem),
+        inside(problem, pairing, kInside),
+        exterior(loops, inside) {}
+
+  const Problem& problem;
+  const Loops<R> loops;
+  const Junction<R> multiloop;
+  const Pairing pairing;
+  Chart<R> inside;
+  std::optional<Chart<R>> outside;
+  Exterior<R> exterior;
+  bool only_best = false;
+
+  const Chart<R>& chart(Side side) const { return side == kInside ? inside : *outside; }
+
+  void fill_inside(int threads, Monitor& monitor) {
+    fill(kInside, threads, monitor);
+    exterior.fill_suffixes(only_best);
+  }
+
+  void fill_outside(int threads, Monitor& monitor) {
+    exterior.fill_prefixes();
+    outside.emplace(problem, pairing, kOutside);
+    fill(kOutside, threads, monitor);
+  }
+
+  // The energy of the best structure, or the ensemble, of the sequence from `start` on. The shifts
+  // of its nucleotides are still in it.
+  double suffix_energy(int start) const {
+    return exterior.suffixes.at(kSome, start).energy(loops.per_kcal);
+  }
+
+  // Calls visit(i, j, value) in order of i, then j. The value covers the structures that hold the
+  // pair, relative to all structures.
+  template <class Visit>
+  void for_each_pair(Visit visit) const {
+    std::vector<Span<Pair<R>>> unread(problem.length);
+    for (int j = 0; j < problem.length; ++j) unread[j] = outside->pairs(j);
+    for (int i = 0; i < problem.length; ++i)
+      for (const auto& [j, value] : inside.pairs(i)) {
+        Span<Pair<R>>& row = unread[j];
+        while (row.size() > 0 && row.first->end < i) ++row.first;
+        if (row.size() > 0 && row.first->end == i)
+          visit(i, j, value * row.first->value / loops.pair(i, j));
+      }
+  }
+
+ private:
+  void fill(Side side, int threads, Monitor& monitor) {
+    Pass<R> pass{side, only_best, multiloop, pairing, exterior, {&inside, nullptr}, {}};
+    if (side == kOutside) pass.charts[kOutside] = &*outside;
+    Carry<R> nothing;
+    nothing.fill(R::zero());
+    for (int swept = kInside; swept <= side; ++swept)
+      pass.carries[swept].assign(problem.length + 1, nothing);
+
+    const int panels = (problem.length + kPanelStep - 1) / kPanelStep;
+    Pipeline pipeline(panels, [&](int panel) {
+      const double rows =
+          side == kOutside ? problem.span : std::min(problem.span, (panel + 1) * kPanelStep);
+      return rows * (only_best ? 1 : 1000 + rows);
+    });
+    // A thread needs a few blocks of rows to itself to be worth starting.
+    const int useful = problem.length < 4 * kColumns ? 1 : problem.span / (3 * kBlockRows) + 1;
+    pipeline.run(std::min(threads, useful), monitor, [&] { return Panel<R>(pass); });
+  }
+};
+
+}  // namespace rm

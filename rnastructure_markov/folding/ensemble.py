@@ -1,0 +1,130 @@
+"""`partition`: the Boltzmann ensemble of structures, and what follows from it."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Unpack
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.structure import UNPAIRED, Structure
+from rnastructure_markov.folding import decoding
+from rnastructure_markov.folding.crossing import crossing_energy
+from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
+from rnastructure_markov.folding.summation import PairValues, sum_ensemble
+from rnastructure_markov.folding.task import Rules, Task, tidy
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# Samples times nucleotides: about 4 GB of structures.
+MOST_SAMPLED_NUCLEOTIDES = 1_000_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Ensemble:
+    """All structures of a sequence, each with its Boltzmann weight.
+
+    `energy` is the ensemble free energy in kcal/mol. `pairs` holds three arrays, i, j and the
+    probability, for each possible pair i < j, in order. Each structure that comes from an ensemble
+    has the energy that `evaluate` gives it.
+    """
+
+    task: Task = field(repr=False)
+    energy: float
+    pairs: PairValues = field(repr=False)
+
+    @property
+    def sequence(self) -> str:
+        return self.task.sequence
+
+    @cached_property
+    def probabilities(self) -> "csr_array":
+        """The pair probabilities as a sparse matrix: 0-based, upper triangle."""
+        from scipy.sparse import csr_array
+
+        starts, ends, probabilities = self.pairs
+        length = len(self.sequence)
+        rows = np.searchsorted(starts, np.arange(length + 1, dtype=np.int32)).astype(np.int32)
+        return csr_array((probabilities, ends, rows), shape=(length, length), copy=True)
+
+    @cached_property
+    def unpaired(self) -> FloatArray:
+        """The probability that each nucleotide is unpaired."""
+        return np.maximum(1 - self._per_nucleotide(self.pairs[2]), 0)
+
+    @cached_property
+    def entropy(self) -> FloatArray:
+        """Shannon entropy of each nucleotide: -Σ p·log10 p over its pairs."""
+        probabilities = self.pairs[2]
+        return self._per_nucleotide(-probabilities * np.log10(probabilities))
+
+    def mea(self, gamma: float = 1.0) -> Prediction:
+        """The structure of maximum expected accuracy; a larger γ gives more pairs."""
+        check_number("gamma", gamma, 0)
+        return self.scored(
+            decoding.maximum_expected_accuracy(self.pairs, self.unpaired, gamma, self._must_pair)
+        )
+
+    def centroid(self) -> Prediction:
+        """The structure of the pairs that are more likely than not."""
+        return self.scored(decoding.centroid(self.pairs, self._must_pair))
+
+    def probknot(self, min_helix: int = 3, iterations: int = 1) -> Prediction:
+        """The ProbKnot structure, whose pairs may cross."""
+        check_count("min_helix", min_helix, 1)
+        check_count("iterations", iterations, 1)
+        return self.scored(decoding.probknot(self.pairs, min_helix, iterations, self._must_pair))
+
+    def sample(self, count: int, seed: int = 0) -> list[Prediction]:
+        """Draw structures with their Boltzmann probabilities. A seed gives the same draws."""
+        check_count("count", count, 0, MOST_SAMPLED_NUCLEOTIDES // len(self.sequence))
+        check_count("seed", seed, 0, 2**64 - 1)
+        rows = sum_ensemble(self.task, samples=int(count), seed=int(seed)).samples
+        task = self._folding_task
+        return [Prediction(self.sequence, s, task.energy(s)) for s in map(Structure, rows)]
+
+    def scored(self, structure: Structure) -> Prediction:
+        """Give a structure of this ensemble's pairs its energy."""
+        task = self._folding_task
+        while True:
+            nested = structure.is_nested
+            energies = task.loop_energies(structure) if nested else crossing_energy(task, structure)
+            impossible = np.flatnonzero(np.isinf(energies))
+            if not len(impossible):
+                return Prediction(self.sequence, structure, tidy(energies.sum()))
+            # Pairs from different structures can put an N in a 1×1, 1×2 or 2×2 loop. Open it.
+            partners = structure.partners.copy()
+            partners[partners[impossible]] = partners[impossible] = UNPAIRED
+            structure = Structure(partners)
+
+    @cached_property
+    def _folding_task(self) -> Task:
+        return self.task.under(Rules.FOLDING)
+
+    @property
+    def _must_pair(self) -> BoolArray:
+        return self.task.restrictions.demands.astype(bool)
+
+    def _per_nucleotide(self, values: FloatArray) -> FloatArray:
+        starts, ends, _ = self.pairs
+        length = len(self.sequence)
+        sums = np.bincount(starts, values, length) + np.bincount(ends, values, length)
+        return sums.astype(float) + 0.0
+
+
+def partition(
+    sequence: str, reactivities: npt.ArrayLike | None = None, **options: Unpack[EnergyOptions]
+) -> Ensemble:
+    """Compute the partition function and the probability of every pair.
+
+    >>> round(partition("GGGAAAUCCC").probabilities[0, 9].item(), 2)
+    0.9
+    """
+    task = Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options)
+    sums = sum_ensemble(task, probabilities=True)
+    # The caller's progress display ends with this call.
+    task = replace(task, settings=replace(task.settings, progress=None))
+    return Ensemble(task, tidy(sums.suffix_energies[0]), sums.pairs)

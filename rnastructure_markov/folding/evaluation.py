@@ -1,0 +1,169 @@
+"""The energy of a given structure: in total, loop by loop, and as efn2 scores it."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.folding.crossing import crossing_energy
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.parameters import free_energies
+from rnastructure_markov.folding.restrictions import check_pairs
+from rnastructure_markov.folding.task import Rules, Task, tidy
+
+
+@dataclass(frozen=True)
+class LoopEnergy:
+    """One loop's energy by source: "thermodynamic", then the probing model's parts."""
+
+    kind: str  # exterior, stack, hairpin, bulge, internal or multiloop
+    closing_pair: tuple[int, int] | None
+    parts: dict[str, float]
+
+    @property
+    def total(self) -> float:
+        return tidy(sum(self.parts.values()))
+
+
+def evaluate(
+    sequence: str,
+    structure: str | Structure,
+    reactivities: npt.ArrayLike | None = None,
+    *,
+    pseudoknots: bool = False,
+    **options: Unpack[EnergyOptions],
+) -> float:
+    """Return the energy, in kcal/mol, that `fold` would give this structure.
+
+    Isolated pairs and loops of any size are accepted. Crossing pairs need `pseudoknots=True`.
+
+    >>> evaluate("GGGAAAUCCC", "(((....)))")
+    -2.5
+    """
+    task = Task.prepare(sequence, reactivities, **options)
+    pairing = _checked(task, structure, pseudoknots)
+    return tidy(_finite_energies(task, pairing).sum())
+
+
+def energy_by_loop(
+    sequence: str,
+    structure: str | Structure,
+    reactivities: npt.ArrayLike | None = None,
+    *,
+    pseudoknots: bool = False,
+    **options: Unpack[EnergyOptions],
+) -> list[LoopEnergy]:
+    """Break `evaluate` down: the exterior loop, then the loop that each pair closes."""
+    task = Task.prepare(sequence, reactivities, **options)
+    pairing = _checked(task, structure, pseudoknots)
+    # Probing terms don't depend on the choice of dangles, so each part can be found alone.
+    thermodynamic = _finite_energies(replace(task, parts={}), pairing)
+    parts = {"thermodynamic": thermodynamic}
+    for name, terms in task.parts.items():
+        parts[name] = _finite_energies(replace(task, parts={name: terms}), pairing) - thermodynamic
+
+    def loop(kind: str, closing_pair: tuple[int, int] | None, index: int) -> LoopEnergy:
+        return LoopEnergy(kind, closing_pair, {k: tidy(v[index]) for k, v in parts.items()})
+
+    kinds = _loop_kinds(pairing)
+    return [loop("exterior", None, -1), *(loop(kinds[i], (i, j), i) for i, j in pairing.pairs)]
+
+
+def efn2(
+    sequence: str,
+    structure: str | Structure,
+    reactivities: npt.ArrayLike | None = None,
+    *,
+    pseudoknots: bool = False,
+    **options: Unpack[EnergyOptions],
+) -> float:
+    """Return the energy that RNAstructure's efn2 gives, which scores multiloops more fully."""
+    task = Task.prepare(sequence, reactivities, Rules.EFN2, **options)
+    pairing = _checked(task, structure, pseudoknots)
+    energy = _finite_energies(task, pairing).sum()
+    tables = free_energies(float(task.settings.celsius))
+    for arms in _arms(Structure.from_pairs(len(pairing), _main_layer(pairing))).values():
+        if len(arms) > 2:
+            energy += _efn2_extra(arms, tables["efn2_asymmetry"][0], tables["efn2_strain"][0])
+    return tidy(energy)
+
+
+def _efn2_extra(arms: list[int], asymmetry: float, strain: float) -> float:
+    def to_tenths(kcal: float) -> float:
+        return math.floor(10 * kcal + 0.5 + 1e-9) / 10
+
+    unpaired = sum(arms)
+    imbalance = sum(abs(arm - arms[k - 1]) for k, arm in enumerate(arms)) / len(arms)
+    extra = to_tenths(asymmetry * min(2.0, imbalance))
+    if len(arms) % 2 and unpaired <= 1:
+        extra += strain
+    if unpaired > 8:
+        extra += to_tenths(1.1 * math.log(unpaired / 8))
+    return extra
+
+
+def _checked(task: Task, structure: str | Structure, pseudoknots: bool) -> Structure:
+    if isinstance(structure, str):
+        structure = Structure.from_dot_bracket(structure)
+    if not isinstance(structure, Structure):
+        raise InputError(f"a structure is dot-bracket text, not {type(structure).__name__}")
+    if len(structure) != len(task.codes):
+        raise InputError(
+            f"the structure has {len(structure)} positions, and the sequence {len(task.codes)}"
+        )
+    check_pairs(structure, task.codes, task.span)
+    task.restrictions.check(structure, task.codes)
+    if not (pseudoknots or structure.is_nested):
+        i, j = structure.layers[1][0]
+        raise InputError(
+            f"the pair {i + 1}-{j + 1} crosses another; that needs --pseudoknots "
+            "(pseudoknots=True in Python)"
+        )
+    return structure
+
+
+def _finite_energies(task: Task, structure: Structure) -> FloatArray:
+    energies = (
+        task.loop_energies(structure) if structure.is_nested else crossing_energy(task, structure)
+    )
+    if np.isinf(energies).any():
+        i = int(np.isinf(energies).argmax())
+        raise InputError(
+            f"the pair {i + 1}-{structure.partners[i] + 1} closes a small internal loop with an "
+            "unknown nucleotide, which has no energy"
+        )
+    return energies
+
+
+def _main_layer(structure: Structure) -> list[tuple[int, int]]:
+    return structure.layers[0] if structure.layers else []
+
+
+def _arms(structure: Structure) -> dict[int, list[int]]:
+    """For each pair's start, the lengths of the unpaired runs of the loop that it closes."""
+    arms: dict[int, list[int]] = {}
+    open_loops: list[list[int]] = [[0]]
+    for k, partner in enumerate(structure.partners.tolist()):
+        if partner > k:
+            open_loops[-1].append(0)
+            open_loops.append(arms.setdefault(k, [0]))
+        elif partner >= 0:
+            open_loops.pop()
+        else:
+            open_loops[-1][-1] += 1
+    return arms
+
+
+def _loop_kinds(structure: Structure) -> dict[int, str]:
+    kinds = dict.fromkeys((i for i, _ in structure.pairs), "pseudoknot")
+    for i, arms in _arms(Structure.from_pairs(len(structure), _main_layer(structure))).items():
+        if len(arms) == 2:
+            kinds[i] = ("internal", "bulge", "stack")[arms.count(0)]
+        else:
+            kinds[i] = "hairpin" if len(arms) == 1 else "multiloop"
+    return kinds

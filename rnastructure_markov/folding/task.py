@@ -1,0 +1,205 @@
+"""One sequence with its energies and constraints, ready for the kernel."""
+
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
+from typing import Any, Self, Unpack
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.constraints import Constraints
+from rnastructure_markov.core.errors import ConstraintError, InputError, TooLargeError
+from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.sequence import encode
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.folding import native
+from rnastructure_markov.folding.memory import check_memory
+from rnastructure_markov.folding.options import EnergyOptions, Settings
+from rnastructure_markov.folding.parameters import kernel_parameters, thermal_energy
+from rnastructure_markov.folding.resources import available_cores
+from rnastructure_markov.folding.restrictions import Codes, Restrictions
+from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.terms import ROWS, Conditions, EnergyTerms
+
+LARGEST_TERM = 10_000.0  # kcal/mol
+# The kernel's 32-bit energies must stay within this many steps.
+_MOST_STEPS = 5e8
+_STEPS_PER_KCAL = (100_000, 10_000, 1_000, 100, 10)
+
+
+class Rules(IntEnum):
+    """RNAstructure's ways to score a structure, as in kernel/problem.hpp."""
+
+    FOLDING = 0
+    ENSEMBLE = 1
+    EFN2 = 2
+
+
+def unsatisfiable() -> ConstraintError:
+    return ConstraintError("no structure satisfies all of the constraints")
+
+
+@dataclass(frozen=True)
+class Task:
+    """`parts` holds the probing terms by name, under `rules`."""
+
+    sequence: str
+    reactivities: FloatArray | None
+    settings: Settings
+    rules: Rules
+    codes: Codes
+    span: int
+    restrictions: Restrictions
+    parts: dict[str, EnergyTerms]
+
+    @classmethod
+    def prepare(
+        cls,
+        sequence: str,
+        reactivities: npt.ArrayLike | None,
+        rules: Rules = Rules.FOLDING,
+        **options: Unpack[EnergyOptions],
+    ) -> Self:
+        """Check a caller's arguments."""
+        settings = Settings(**options)
+        codes = encode(sequence)
+        span = int(min(len(codes), settings.max_distance or len(codes)))
+        profile = None if reactivities is None else as_reactivities(reactivities, len(codes))
+        constraints = settings.constraints
+        if settings.lowercase_unpaired and not sequence.isupper():
+            constraints = constraints or Constraints()
+            lower = [k for k, letter in enumerate(sequence) if letter.islower()]
+            constraints = replace(constraints, unpaired=[*constraints.unpaired, *lower])
+        restrictions = (
+            Restrictions.build(constraints, codes, span)
+            if constraints
+            else Restrictions.none(len(codes))
+        )
+        parts = _probing_parts(sequence, profile, settings, rules)
+        return cls(sequence, profile, settings, rules, codes, span, restrictions, parts)
+
+    def under(self, rules: Rules) -> Self:
+        """The same task, scored by other rules."""
+        parts = _probing_parts(self.sequence, self.reactivities, self.settings, rules)
+        return replace(self, rules=rules, parts=parts)
+
+    @cached_property
+    def kernel(self) -> Any:
+        return native.kernel()
+
+    @cached_property
+    def terms(self) -> FloatArray:
+        """The sum of the parts."""
+        if not self.parts:
+            return np.zeros((ROWS, len(self.codes)))
+        first, *others = (part.values for part in self.parts.values())
+        return np.ascontiguousarray(sum(others, first), dtype=float)
+
+    @cached_property
+    def term_sizes(self) -> FloatArray:
+        """The largest of each nucleotide's terms, whatever its sign."""
+        sizes: FloatArray = np.abs(self.terms).max(axis=0)
+        if not sizes.max() <= LARGEST_TERM:
+            position = np.argmin(sizes <= LARGEST_TERM) + 1
+            raise InputError(
+                f"the probing energy at position {position} is beyond ±{LARGEST_TERM:,.0f} "
+                "kcal/mol; check the slope, the intercept and the model's scale"
+            )
+        return sizes
+
+    @cached_property
+    def problem(self) -> Any:
+        """The kernel's view of the task."""
+        settings, restrictions = self.settings, self.restrictions
+        max_loop = settings.max_loop
+        if max_loop is None:
+            max_loop = 30 if self.rules == Rules.ENSEMBLE else 28
+        _ = self.term_sizes
+        return self.kernel.Problem(
+            kernel_parameters(self.kernel, float(settings.celsius)),
+            int(self.rules),
+            self.codes,
+            self.terms,
+            self.span,
+            int(min(max_loop, self.span)),
+            bool(settings.isolated),
+            restrictions.partners,
+            restrictions.demands,
+            restrictions.forbidden,
+        )
+
+    @property
+    def steps_per_kcal(self) -> int:
+        """The finest step at which no energy within the span can overflow."""
+        # A stack is worth up to 3.4 kcal/mol at 37 °C, and more in the cold.
+        thermodynamic = 3.4 + 0.035 * abs(self.settings.celsius - 37)
+        sizes = self.term_sizes
+        if self.span == len(sizes):
+            probing = sizes.sum()
+        else:
+            sums = np.concatenate(([0.0], sizes.cumsum()))
+            probing = (sums[self.span :] - sums[: -self.span]).max()
+        # A nucleotide pays up to four terms: paired, two stacks and a link.
+        bound = thermodynamic * self.span + 4 * probing
+        for steps in _STEPS_PER_KCAL:
+            if bound * steps < _MOST_STEPS:
+                return steps
+        raise TooLargeError(
+            "the probing energies are too large to add up; lower the slope or scale"
+        )
+
+    def reserve(self, job: str) -> int:
+        """Check that the job fits in memory, and return its number of threads."""
+        threads = int(min(self.settings.threads or available_cores(), len(self.codes)))
+        check_memory(self.codes, self.span, job, threads)
+        return threads
+
+    def minimise(self) -> tuple[Structure, FloatArray]:
+        """Return the best structure, and the minimum energy from each position on."""
+        threads = self.reserve("fold")
+        partners, suffix_energies = self.kernel.minimise(
+            self.problem, self.steps_per_kcal, threads, self.settings.progress
+        )
+        if not len(partners):
+            raise unsatisfiable()
+        return Structure(partners), suffix_energies
+
+    def loop_energies(self, structure: Structure) -> FloatArray:
+        """Each loop's energy at its closing pair's start, then the exterior loop's.
+
+        The structure must be nested, and its pairs possible.
+        """
+        energies: FloatArray = self.kernel.evaluate(self.problem, structure.partners)
+        return energies
+
+    def energy(self, structure: Structure) -> float:
+        """The sum of `loop_energies`."""
+        return tidy(self.loop_energies(structure).sum())
+
+
+def tidy(energy: float) -> float:
+    """Drop the noise of floating-point sums, so that tenths print as tenths."""
+    return round(float(energy), 8) + 0.0
+
+
+def _probing_parts(
+    sequence: str, reactivities: FloatArray | None, settings: Settings, rules: Rules
+) -> dict[str, EnergyTerms]:
+    model = resolve_model(settings.model, settings.reagent)
+    parts = {}
+    if reactivities is not None:
+        conditions = Conditions(
+            settings.slope,
+            settings.intercept,
+            thermal_energy(settings.celsius),
+            truncate=rules != Rules.ENSEMBLE,
+        )
+        parts = dict(model.parts(sequence.upper().replace("T", "U"), reactivities, conditions))
+    if settings.offsets is not None:
+        parts["offsets"] = settings.offsets
+    for name, part in parts.items():
+        if part.values.shape != (ROWS, len(sequence)):
+            raise InputError(f"the {name} terms don't fit a sequence of {len(sequence)}")
+    return parts
