@@ -32,10 +32,17 @@ _EXPORTS = {
     "plot_genome": "report.genome_plot",
     "plot_profile": "report.profile_plot",
     "suboptimal": "folding.suboptimal",
+    "Batch": "pipelines.batch",
+    "BatchJob": "pipelines.batch_chunks",
+    "RegionCriteria": "analysis.regions",
+    "fold_genome": "pipelines.genome",
+    "helix_support": "analysis.resampling",
 }
 
 # The same names for type checkers and editors; a test keeps the two in step.
 if TYPE_CHECKING:
+    from .analysis.regions import RegionCriteria as RegionCriteria
+    from .analysis.resampling import helix_support as helix_support
     from .core.constraints import Constraints as Constraints
     from .core.errors import ConstraintError as ConstraintError
     from .core.errors import InputError as InputError
@@ -52,6 +59,9 @@ if TYPE_CHECKING:
     from .folding.evaluation import evaluate as evaluate
     from .folding.predict import fold as fold
     from .folding.suboptimal import suboptimal as suboptimal
+    from .pipelines.batch import Batch as Batch
+    from .pipelines.batch_chunks import BatchJob as BatchJob
+    from .pipelines.genome import fold_genome as fold_genome
     from .pipelines.inputs import load_profile as load_profile
     from .pipelines.inputs import load_profiles as load_profiles
     from .probing.markov import MarkovModel as MarkovModel

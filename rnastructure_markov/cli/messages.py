@@ -30,8 +30,8 @@ def _show_warning(message: Warning | str, *_details: object, **_more: object) ->
 
 def _discard_output() -> None:
     """Keep the interpreter's last flush from failing again on what is still buffered."""
-    if sys.stdout is sys.__stdout__:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    if sys.__stdout__ and sys.stdout is sys.__stdout__:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.__stdout__.fileno())
 
 
 def _flush_output() -> None:

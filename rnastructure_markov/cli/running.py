@@ -9,6 +9,8 @@ from typing import TypeAlias, TypeVar
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.execution.mapping import ordered_map
+from rnastructure_markov.execution.tasks import chunks_of_work, room_for, task_options
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.pipelines.folds import options_for
 
@@ -37,7 +39,7 @@ def one_by_one(
 
 
 def side_by_side(
-    work: Work[Result], profiles: Iterator[Profile], options: EnergyOptions, *, ensemble: bool
+    work: Work[Result], profiles: Iterator[Profile], options: EnergyOptions, job: str
 ) -> Iterator[tuple[Profile, Result]]:
     """Give each of many records one thread, and yield their results in order."""
     head = list(islice(profiles, 2))
@@ -46,15 +48,11 @@ def side_by_side(
         return
     _warn_of_idle_model(head[0], options)
 
-    # Threads cost a single short fold more to import than it takes to run.
-    from rnastructure_markov.execution.mapping import ordered_map
-    from rnastructure_markov.execution.tasks import chunks_of_work, fold_task
-
     def run(profile: Profile) -> tuple[Profile, Result]:
-        with naming(profile), fold_task(len(profile), options, ensemble=ensemble) as own:
-            return profile, work(profile, options_for(profile, own))
+        with naming(profile), room_for(job, profile.sequence, options):
+            return profile, work(profile, options_for(profile, task_options(options)))
 
-    chunks = chunks_of_work(chain(head, profiles), len, options, ensemble=ensemble)
+    chunks = chunks_of_work(job, chain(head, profiles), len, options)
     results = ordered_map(lambda chunk: [*map(run, chunk)], chunks, threads=options.get("threads"))
     with closing(results), progress_bar("records", total=None) as report:
         for done, result in enumerate(chain.from_iterable(results), 1):

@@ -8,6 +8,7 @@ from contextvars import ContextVar
 
 from rnastructure_markov.core.errors import TooLargeError
 from rnastructure_markov.execution.cancellation import stop_if_cancelled
+from rnastructure_markov.folding.resources import available_memory
 
 # The limit in bytes of the Dask worker that runs this task, if it has one.
 worker_memory: ContextVar[int | None] = ContextVar("worker_memory", default=None)
@@ -43,8 +44,6 @@ class MemoryBudget:
 
 @functools.cache
 def _budget(limit: int | None) -> MemoryBudget:
-    from rnastructure_markov.folding.resources import available_memory
-
     return MemoryBudget(SHARE_FOR_TASKS * (limit or available_memory()))
 
 

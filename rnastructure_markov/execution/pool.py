@@ -9,6 +9,7 @@ from typing import Any
 
 from rnastructure_markov.core.errors import InputError, RnaMarkovError
 from rnastructure_markov.execution.cancellation import is_abandoned
+from rnastructure_markov.folding.resources import available_cores
 
 
 class WorkerLostError(RnaMarkovError):
@@ -28,8 +29,6 @@ class Pool:
 def thread_pool(threads: int | None) -> Iterator[Pool]:
     """Open a pool of threads. Closing it stops the tasks that call `stop_if_cancelled`."""
     if threads is None:
-        from rnastructure_markov.folding.resources import available_cores
-
         threads = available_cores()
     if threads < 1:
         raise InputError(f"threads must be at least 1, not {threads}")

@@ -25,11 +25,6 @@ class MethodOptions(TypedDict, total=False):
     pseudoknots: bool
 
 
-def needs_ensemble(choice: MethodOptions) -> bool:
-    """Whether folding in this way may cost what a partition function does."""
-    return choice.get("method", "mfe") != "mfe" or choice.get("pseudoknots", False)
-
-
 def options_for(profile: Profile, options: EnergyOptions) -> EnergyOptions:
     """Add what a profile knows of itself: its reagent, its letter case and its numbering."""
     own = options | {"reagent": profile.reagent}
@@ -65,7 +60,9 @@ def _stage(options: EnergyOptions, start: float, end: float) -> EnergyOptions:
     report: Callable[[float], None] | None = options.get("progress")
     if report is None:
         return options
-    return options | {"progress": lambda done: report(start + done * (end - start))}
+    staged = options.copy()
+    staged["progress"] = lambda done: report(start + done * (end - start))
+    return staged
 
 
 def fold_with_ensemble(

@@ -1,0 +1,139 @@
+"""How well each predicted helix survives the noise in a profile."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Unpack
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.arrays import FloatArray, IndexArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.execution.mapping import ordered_map
+from rnastructure_markov.execution.tasks import job_of, room_for, task_options
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.predict import fold
+
+# A reactivity r without a standard error is assumed to have NOISE_FLOOR + noise·|r|.
+NOISE_FLOOR = 0.05
+DEFAULT_NOISE = 0.2
+
+
+@dataclass(frozen=True)
+class Helix:
+    """The stacked pairs (i, j), (i + 1, j - 1) ..., counted from 0."""
+
+    i: int
+    j: int
+    length: int
+    support: float  # the share of replicates that have more than half of its pairs
+    pair_frequency: float  # the share that have one of its pairs, averaged over them
+
+
+@dataclass(frozen=True)
+class HelixSupport:
+    """The structure of the profile as measured, and the support of each of its helices."""
+
+    prediction: Prediction
+    helices: list[Helix]
+    replicates: int
+    assumed_errors: int  # how many reactivities came without a standard error
+
+
+def _known_errors(standard_errors: npt.ArrayLike | None, length: int) -> FloatArray:
+    errors = (
+        np.zeros(length) if standard_errors is None else as_reactivities(standard_errors, length)
+    )
+    if (negative := errors < 0).any():
+        raise InputError(f"the standard error at position {negative.argmax() + 1} is negative")
+    # A column of zeros is what converters write when they have no errors.
+    return errors if (errors > 0).any() else np.full(length, np.nan)
+
+
+def resampled_profiles(
+    reactivities: FloatArray, errors: FloatArray, count: int, seed: int
+) -> Iterator[FloatArray]:
+    """Yield the profile with independent normal noise added. Missing values stay missing."""
+    generator = np.random.default_rng(seed)
+    for _ in range(count):
+        yield reactivities + errors * generator.standard_normal(len(reactivities))
+
+
+def _helix_starts(pairing: Structure) -> tuple[npt.NDArray[np.intp], npt.NDArray[np.intp]]:
+    """Return the 5' positions of all pairs, and the index among them at which each helix starts."""
+    partners = pairing.partners
+    openings = np.flatnonzero(partners > np.arange(len(partners)))
+    stacked = (np.diff(openings, prepend=-2) == 1) & (np.diff(partners[openings], prepend=0) == -1)
+    return openings, np.flatnonzero(~stacked)
+
+
+def helix_support(
+    sequence: str,
+    reactivities: npt.ArrayLike,
+    standard_errors: npt.ArrayLike | None = None,
+    *,
+    replicates: int = 100,
+    seed: int = 0,
+    noise: float = DEFAULT_NOISE,
+    method: str = "mfe",
+    gamma: float = 1.0,
+    pseudoknots: bool = False,
+    **options: Unpack[EnergyOptions],
+) -> HelixSupport:
+    """Fold the profile, then noisy copies of it, and count how often each helix comes back.
+
+    It takes the options of `fold`. The result depends on the seed, not on the number of threads.
+    """
+    if replicates < 1 or seed < 0 or not 0 <= noise < np.inf:
+        raise InputError("replicates must be at least 1, and the seed and the noise 0 or more")
+    if (
+        reactivities is None
+        or np.isnan(values := as_reactivities(reactivities, len(sequence))).all()
+    ):
+        raise InputError("resampling needs reactivities, and there are none")
+    errors = _known_errors(standard_errors, len(sequence))
+    assumed = np.isnan(errors) & ~np.isnan(values)
+    errors[assumed] = NOISE_FLOOR + noise * np.abs(values[assumed])
+
+    report = options.pop("progress", None)
+    prediction = fold(
+        sequence, values, method=method, gamma=gamma, pseudoknots=pseudoknots, **options
+    )
+
+    def refold(profile: FloatArray) -> IndexArray:
+        with room_for(job_of(method, gamma, pseudoknots), sequence, options):
+            return fold(
+                sequence,
+                profile,
+                method=method,
+                gamma=gamma,
+                pseudoknots=pseudoknots,
+                **task_options(options),
+            ).pairing.partners
+
+    openings, starts = _helix_starts(prediction.pairing)
+    closings = prediction.pairing.partners[openings]
+    lengths = np.diff(starts, append=len(openings))
+    majorities, pairs_seen = np.zeros((2, len(starts)), dtype=int)
+    profiles = resampled_profiles(values, errors, replicates, seed)
+    for done, partners in enumerate(
+        ordered_map(refold, profiles, threads=options.get("threads")), 1
+    ):
+        kept = np.add.reduceat(partners[openings] == closings, starts, dtype=int)
+        majorities += 2 * kept > lengths
+        pairs_seen += kept
+        if report:
+            report(done / replicates)
+
+    columns = (
+        openings[starts],
+        closings[starts],
+        lengths,
+        majorities / replicates,
+        pairs_seen / (replicates * lengths),
+    )
+    helices = [Helix(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    return HelixSupport(prediction, helices, replicates, int(assumed.sum()))

@@ -1,0 +1,49 @@
+"""`rnamarkov genome`."""
+
+from rnastructure_markov.cli.energy_options import Choice, Folding
+from rnastructure_markov.cli.input_options import Inputs
+from rnastructure_markov.cli.messages import note
+from rnastructure_markov.cli.output_options import FolderOption, refuse_to_replace
+from rnastructure_markov.cli.region_options import Regions
+from rnastructure_markov.cli.running import one_by_one
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.formats.output import FileNamer
+from rnastructure_markov.pipelines.genome import Genome, fold_genome
+from rnastructure_markov.pipelines.genome_files import genome_writers, write_genome_files
+
+
+def _summary(profile: Profile, genome: Genome) -> str:
+    limit = f"pairs within {genome.max_distance} nt" if genome.max_distance else "any pair distance"
+    regions = (
+        f"{len(genome.regions)} regions of median reactivity ≤ {genome.scan.max_reactivity:.3g} "
+        f"and entropy ≤ {genome.scan.max_entropy:.3g}"
+        if profile.reactivities is not None
+        else "no regions, since there are no reactivities"
+    )
+    return f"{profile.name}: {len(profile):,} nt, {limit}; {regions}"
+
+
+def command(
+    inputs: Inputs, output: FolderOption, regions: Regions, choice: Choice, folding: Folding
+) -> None:
+    """Fold a genome and find its well-determined regions.
+
+    Writes the structure, pair probabilities, entropy, rolling medians and regions of each record.
+    Over 3,000 nt, --max-distance defaults to 600.
+    """
+    criteria, method, options = regions.criteria(), choice.options(), folding.options()
+    profiles = list(inputs.profiles())  # a fault in the last segment shows before the first folds
+
+    def work(profile: Profile, options: EnergyOptions) -> Genome:
+        return fold_genome(
+            profile.sequence, profile.reactivities, criteria=criteria, **method, **options
+        )
+
+    stem_for = FileNamer()
+    for profile, genome in one_by_one(work, profiles, options):
+        stem = stem_for(profile.name.partition(" ")[0])
+        for ending in genome_writers(profile, genome):
+            refuse_to_replace(inputs, output / f"{stem}.{ending}")
+        write_genome_files(output, stem, profile, genome)
+        note(_summary(profile, genome))

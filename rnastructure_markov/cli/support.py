@@ -1,0 +1,77 @@
+"""`rnamarkov support`."""
+
+from typing import Annotated
+
+import typer
+
+from rnastructure_markov.analysis.resampling import (
+    DEFAULT_NOISE,
+    NOISE_FLOOR,
+    HelixSupport,
+    helix_support,
+)
+from rnastructure_markov.cli.energy_options import Choice, Folding, SeedOption
+from rnastructure_markov.cli.input_options import Inputs
+from rnastructure_markov.cli.messages import note
+from rnastructure_markov.cli.output_options import OutputOption, open_output
+from rnastructure_markov.cli.running import one_by_one
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.formats.tables import write_tsv
+
+COLUMNS = ("name", "i", "j", "length", "support", "pair_frequency")
+
+
+def command(
+    inputs: Inputs,
+    choice: Choice,
+    folding: Folding,
+    output: OutputOption = None,
+    count: Annotated[int, typer.Option(min=1, metavar="N", help="Noisy copies to fold.")] = 100,
+    seed: SeedOption = 0,
+    noise: Annotated[
+        float,
+        typer.Option(
+            min=0,
+            help=f"Where the file has no standard error, assume {NOISE_FLOOR} plus this share "
+            "of the reactivity.",
+        ),
+    ] = DEFAULT_NOISE,
+) -> None:
+    """Say how often each helix survives noise in the profile."""
+    method = choice.options()
+
+    def resample(profile: Profile, options: EnergyOptions) -> HelixSupport:
+        return helix_support(
+            profile.sequence,
+            profile.values_or_missing(),
+            profile.standard_errors,
+            replicates=count,
+            seed=seed,
+            noise=noise,
+            **method,
+            **options,
+        )
+
+    header: tuple[str, ...] | None = COLUMNS
+    with open_output(output, inputs) as handle:
+        for profile, found in one_by_one(resample, inputs.profiles(), folding.options()):
+            if found.assumed_errors:
+                note(
+                    f"{profile.name}: {found.assumed_errors} reactivities have no standard error; "
+                    f"assumed {NOISE_FLOOR} + {noise:g} × reactivity (--noise)"
+                )
+            name, start = profile.name, profile.start
+            rows = (
+                (
+                    name,
+                    helix.i + start,
+                    helix.j + start,
+                    helix.length,
+                    helix.support,
+                    helix.pair_frequency,
+                )
+                for helix in found.helices
+            )
+            write_tsv(handle, header, rows)
+            header = None
