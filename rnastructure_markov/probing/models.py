@@ -9,9 +9,10 @@ from typing import Any
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.model_file import read_model_file
+from rnastructure_markov.formats.model_file import format_model_file, read_model_file
+from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.probing.deigan import DeiganModel
-from rnastructure_markov.probing.markov import MarkovModel
+from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD, MarkovModel
 from rnastructure_markov.probing.terms import Conditions, EnergyTerms, ProbingModel
 from rnastructure_markov.probing.tetraloop import TetraloopTerm
 
@@ -81,7 +82,13 @@ def _named_model(name: str) -> ProbingModel:
 
 
 def load_model(path: str | os.PathLike[str]) -> ProbingModel:
-    """Read a model file."""
+    """Read a model file, or a folder of tables in the authors' layout."""
+    if Path(path).is_dir():
+        from rnastructure_markov.probing.table_folders import import_tables
+
+        tables = import_tables(path)
+        nearest = min(tables.thresholds, key=lambda threshold: abs(threshold - DEFAULT_THRESHOLD))
+        return MarkovModel(tables, threshold=nearest)
     if not Path(path).exists():
         raise InputError(
             f"unknown model {os.fspath(path)!r}; choose {', '.join(NAMED_MODELS)}, or a model file"
@@ -96,6 +103,12 @@ def load_model(path: str | os.PathLike[str]) -> ProbingModel:
         raise InputError(f"the model lacks the field {error}", path) from None
     except (TypeError, ValueError) as error:
         raise InputError(f"the model is damaged: {error}", path) from None
+
+
+def save_model(model: MarkovModel, path: str | os.PathLike[str] | None) -> None:
+    """Write a model file; None is standard output."""
+    with atomic_write(path) as handle:
+        handle.write(format_model_file("markov", model.to_dict()))
 
 
 def adjust_model(

@@ -1,0 +1,58 @@
+"""Folding a dataset's RNAs under many models, on all cores."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.datasets.records import ReferenceRna
+from rnastructure_markov.execution.cancellation import stop_if_cancelled
+from rnastructure_markov.execution.mapping import ordered_map
+from rnastructure_markov.folding.external import ExternalFold, ExternalFoldError
+from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.probing.terms import ProbingModel
+
+Job: TypeAlias = tuple[ReferenceRna, Sequence[ProbingModel]]
+Progress: TypeAlias = Callable[[float], None]
+
+
+def no_progress(_done: float) -> None:
+    """Stands in for a callback that takes the fraction done."""
+
+
+def stage(progress: Progress, start: float, stop: float) -> Progress:
+    """Report the progress of work that is the part from `start` to `stop` of the whole."""
+    return lambda done: progress(start + done * (stop - start))
+
+
+@dataclass(frozen=True)
+class Engine:
+    """What folds (the kernel, or an external program), and where."""
+
+    external: ExternalFold | None = None
+    threads: int | None = None
+    scheduler: str | None = None
+
+    def fold_all(self, jobs: Iterable[Job]) -> Iterator[list[Structure]]:
+        """For each job in order, yield its RNA's minimum-energy structure under each model."""
+        return ordered_map(self._fold, jobs, threads=self.threads, scheduler=self.scheduler)
+
+    def _fold(self, job: Job) -> list[Structure]:
+        rna, models = job
+        return [self._fold_one(rna, model) for model in models]
+
+    def _fold_one(self, rna: ReferenceRna, model: ProbingModel) -> Structure:
+        stop_if_cancelled()
+        if self.external is None:
+            return fold(
+                rna.sequence,
+                rna.reactivities,
+                model=model,
+                reagent=rna.reagent,
+                threads=1,
+                progress=stop_if_cancelled,
+            ).pairing
+        try:
+            return self.external(rna.sequence, rna.reactivities, model)
+        except ExternalFoldError as error:
+            raise ExternalFoldError(f"folding {rna.name}: {error}") from None

@@ -1,0 +1,55 @@
+"""Sensitivity, PPV and F1 of a predicted structure, as RNAstructure's scorer counts them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.structure import UNPAIRED, Structure
+
+
+@dataclass(frozen=True)
+class Score:
+    """Counts of pairs, and the fractions made of them. A fraction of no pairs is 1."""
+
+    reference_pairs: int
+    found: int  # reference pairs that the prediction has
+    predicted_pairs: int
+    correct: int  # predicted pairs that the reference has
+
+    @property
+    def sensitivity(self) -> float:
+        return self.found / self.reference_pairs if self.reference_pairs else 1.0
+
+    @property
+    def ppv(self) -> float:
+        return self.correct / self.predicted_pairs if self.predicted_pairs else 1.0
+
+    @property
+    def f1(self) -> float:
+        total = self.sensitivity + self.ppv
+        return 2 * self.sensitivity * self.ppv / total if total else 0.0
+
+
+def score(
+    predicted: Structure | str, reference: Structure | str, *, flexible: bool = False
+) -> Score:
+    """Compare two structures. If `flexible`, (i±1, j) or (i, j±1) counts as (i, j)."""
+    predicted, reference = (
+        Structure.from_dot_bracket(structure) if isinstance(structure, str) else structure
+        for structure in (predicted, reference)
+    )
+    if len(predicted) != len(reference):
+        raise InputError(
+            f"the prediction has {len(predicted)} nucleotides, and the reference {len(reference)}"
+        )
+    slip = int(flexible)
+    return Score(*_matches(reference, predicted, slip), *_matches(predicted, reference, slip))
+
+
+def _matches(structure: Structure, other: Structure, slip: int) -> tuple[int, int]:
+    """How many pairs `structure` has, and how many of them `other` has too."""
+    i = np.flatnonzero(structure.partners > np.arange(len(structure)))
+    j = structure.partners[i]
+    partners = np.where(other.partners == UNPAIRED, -1 - slip, other.partners)
+    return len(i), int(((abs(partners[i] - j) <= slip) | (abs(partners[j] - i) <= slip)).sum())

@@ -1,0 +1,131 @@
+"""The options of the commands that analyse a dataset, and their tables of results."""
+
+import json
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.tables import write_tsv
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from rnastructure_markov.datasets.records import Dataset
+
+Families = Annotated[
+    Path | None,
+    typer.Option(help="A table of name and family. [default: the folder's families.tsv]"),
+]
+Nesting = Annotated[
+    Literal["energy", "pairs"] | None,
+    typer.Option(
+        help="Remove pseudoknots by minimum energy or by most pairs. "
+        "[default: as in the folder's nested/, or else by energy]"
+    ),
+]
+Normalise = Annotated[
+    str,
+    typer.Option(
+        "--normalise",
+        "--normalize",
+        metavar="RULE",
+        help="box-plot, 2-8, winsorise, none or auto, for each profile as in `fold`.",
+    ),
+]
+Reagent = Annotated[
+    str | None,
+    typer.Option(metavar="shape|dms", help="The probing reagent. [default: told by the data]"),
+]
+Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
+Threads = Annotated[int | None, typer.Option(min=1, help="Threads. [default: all cores]")]
+Scheme = Annotated[
+    Literal["in", "pu"],
+    typer.Option(case_sensitive=False, help="The scheme to print. Files and JSON hold both."),
+]
+
+
+@dataclass(frozen=True)
+class DatasetOptions:
+    dataset: Annotated[
+        Path,
+        typer.Argument(
+            help="A folder with NAME.fa, NAME.shape and NAME.ct for each RNA; or a FASTA file "
+            "beside .dot and .shape files of the same records."
+        ),
+    ]
+    families: Families = None
+    nesting: Nesting = None
+    normalise: Normalise = "auto"
+    reagent: Reagent = None
+
+    def load(self) -> "Dataset":
+        from rnastructure_markov.datasets.loading import load_dataset
+        from rnastructure_markov.pipelines.reference_sets import prepare_dataset
+
+        dataset = load_dataset(self.dataset, families=self.families, nesting=self.nesting)
+        reagent = self.reagent and self.reagent.lower()
+        return prepare_dataset(dataset, normalise=self.normalise.lower(), reagent=reagent)
+
+
+@dataclass(frozen=True)
+class TableOptions:
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A folder for every table, as TSV.")
+    ] = None
+    as_json: Annotated[bool, typer.Option("--json", help="Print every table as JSON.")] = False
+    as_tsv: Annotated[bool, typer.Option("--tsv", help="Print the main table as TSV.")] = False
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.as_tsv:
+            raise InputError("choose --json or --tsv")
+        if self.output:
+            check_folder(self.output)
+
+    def emit(self, tables: Mapping[str, "pd.DataFrame"], text: str, **fields: Any) -> None:
+        """Save the tables; print `text`, the first table, or JSON with `fields` and every table."""
+        if self.output:
+            save_tables(tables, self.output)
+        if self.as_json:
+            print(json.dumps(fields | {name: _records(table) for name, table in tables.items()}))
+        elif self.as_tsv:
+            main = next(iter(tables.values()))
+            write_tsv(sys.stdout, list(main.columns), main.itertuples(index=False))
+        else:
+            print(text)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that can't be written now, rather than after the work."""
+    from tempfile import TemporaryFile
+
+    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
+    try:
+        TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise InputError(f"can't be written as a folder: {error.strerror}", folder) from None
+
+
+def save_tables(tables: Mapping[str, "pd.DataFrame"], folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, table in tables.items():
+        with atomic_write(folder / f"{name}.tsv") as handle:
+            write_tsv(handle, list(table.columns), table.itertuples(index=False))
+
+
+def titled(title: str, table: "pd.DataFrame", decimals: int = 3) -> str:
+    """Lay a table out for the terminal, under its title."""
+    formats = {"p_value": "{:.3g}".format} if "p_value" in table else {}
+    body = table.to_string(
+        index=False, na_rep="NA", float_format=f"{{:.{decimals}f}}".format, formatters=formats
+    )
+    return f"{title}\n{body}"
+
+
+def _records(table: "pd.DataFrame") -> list[dict[Any, Any]]:
+    return table.astype(object).where(table.notna(), None).to_dict("records")

@@ -1,0 +1,55 @@
+"""rnamarkov tetraloops"""
+
+from typing import Annotated
+
+import typer
+
+from rnastructure_markov.cli.dataset_options import DatasetOptions, TableOptions, Threads, titled
+from rnastructure_markov.cli.progress import progress_bar
+from rnastructure_markov.core.errors import InputError
+
+
+def command(
+    source: DatasetOptions,
+    results: TableOptions,
+    grid: Annotated[bool, typer.Option(help="Fold the dataset at each α and β.")] = True,
+    model: Annotated[
+        str, typer.Option(help="The Markov model that the term is added to: a name or a file.")
+    ] = "markov",
+    alpha: Annotated[
+        list[float] | None, typer.Option(help="An α to try; repeatable. [default: -1 to 1]")
+    ] = None,
+    beta: Annotated[
+        list[float] | None, typer.Option(help="A β to try; repeatable. [default: -3 to 1]")
+    ] = None,
+    threads: Threads = None,
+) -> None:
+    """Test reactivity by position in tetraloops, and try the tetraloop term's α and β."""
+    from rnastructure_markov.analysis.engine import Engine
+    from rnastructure_markov.analysis.tetraloop_grid import ALPHAS, BETAS, tetraloop_grid
+    from rnastructure_markov.analysis.tetraloops import position_profiles, position_tests
+    from rnastructure_markov.probing.markov import MarkovModel
+    from rnastructure_markov.probing.models import resolve_model
+
+    base = resolve_model(model)
+    if not isinstance(base, MarkovModel):
+        raise InputError(f"the tetraloop term needs a Markov model, not {model}")
+    dataset = source.load()
+    tests, profiles = position_tests(dataset), position_profiles(dataset)
+    tables = {"tetraloop_tests": tests, "tetraloop_profiles": profiles}
+    shown = [
+        titled("Reactivity by position, clipped to 0–3", profiles),
+        titled("Two-sided paired Wilcoxon tests between positions", tests),
+    ]
+    if grid:
+        with progress_bar("Folding") as progress:
+            scores = tables["tetraloop_grid"] = tetraloop_grid(
+                dataset,
+                base,
+                alpha or ALPHAS,
+                beta or BETAS,
+                engine=Engine(threads=threads),
+                progress=progress,
+            )
+        shown.append(titled("F1 (%) with the term α + β·diff; no family is held out", scores, 2))
+    results.emit(tables, "\n\n".join(shown))

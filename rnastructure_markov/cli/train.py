@@ -1,0 +1,40 @@
+"""rnamarkov train"""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from rnastructure_markov.cli.dataset_options import DatasetOptions
+from rnastructure_markov.cli.messages import note
+from rnastructure_markov.probing.markov import DEFAULT_SCALE, DEFAULT_THRESHOLD
+from rnastructure_markov.probing.models import save_model
+
+
+def command(
+    source: DatasetOptions,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The model file. [default: print it]")
+    ] = None,
+    threshold: Annotated[
+        float,
+        typer.Option(help="The model's t. It also gets tables for t = 0.10 to 0.59."),
+    ] = DEFAULT_THRESHOLD,
+    scale: Annotated[float, typer.Option(help="The model's λ.")] = DEFAULT_SCALE,
+    variant: Annotated[
+        Literal["first-order", "dropend", "combined", "stacks-only", "likelihood-ratio"],
+        typer.Option(help="How the model folds. Every kind of table is trained regardless."),
+    ] = "first-order",
+    loops: Annotated[
+        Literal["in", "pu"],
+        typer.Option(case_sensitive=False, help="The scheme of its loop terms."),
+    ] = "in",
+) -> None:
+    """Train Markov tables on RNAs of known structure, for `fold --model FILE`."""
+    from rnastructure_markov.analysis.training import train
+
+    dataset = source.load()
+    model = replace(train(dataset, threshold=threshold), scale=scale, variant=variant, loops=loops)
+    save_model(model, output)
+    note(f"Trained on {len(dataset)} RNAs, {sum(map(len, dataset)):,} nucleotides")

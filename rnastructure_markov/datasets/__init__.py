@@ -1,0 +1,1 @@
+"""RNAs with probing data and reference structures: loading and fetching them."""

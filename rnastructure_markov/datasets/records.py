@@ -1,0 +1,89 @@
+"""A probed RNA with its known structure, and a collection of them."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.sequence import check_sequence
+from rnastructure_markov.core.structure import Structure
+
+
+@dataclass(frozen=True, eq=False)
+class ReferenceRna:
+    """`reference` may hold pseudoknots; `nested` is the same structure without them."""
+
+    name: str
+    family: str
+    sequence: str
+    reactivities: FloatArray
+    reference: Structure
+    nested: Structure
+    reagent: str = "shape"
+
+    def __post_init__(self) -> None:
+        try:
+            check_sequence(self.sequence)
+            reactivities = as_reactivities(self.reactivities, len(self))
+            for structure in (self.reference, self.nested):
+                if len(structure) != len(self):
+                    raise InputError(
+                        f"the structure has {len(structure)} positions for {len(self)} nucleotides"
+                    )
+            if not self.nested.is_nested:
+                raise InputError("the nested structure has crossing pairs")
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from None
+        object.__setattr__(self, "sequence", self.sequence.upper().replace("T", "U"))
+        object.__setattr__(self, "reactivities", reactivities)
+
+    def __len__(self) -> int:
+        return len(self.sequence)
+
+
+class Dataset:
+    """RNAs with distinct names, in order. Index it by name."""
+
+    def __init__(self, rnas: Iterable[ReferenceRna]) -> None:
+        self._rnas: dict[str, ReferenceRna] = {}
+        for rna in rnas:
+            if self._rnas.setdefault(rna.name, rna) is not rna:
+                raise InputError(f"{rna.name}: two RNAs of the dataset have this name")
+        if not self._rnas:
+            raise InputError("the dataset is empty")
+
+    @property
+    def families(self) -> list[str]:
+        return sorted({rna.family for rna in self})
+
+    def without(self, *families: str) -> Self:
+        return type(self)(rna for rna in self if rna.family not in families)
+
+    def only(self, *families: str) -> Self:
+        return type(self)(rna for rna in self if rna.family in families)
+
+    def __getitem__(self, name: str) -> ReferenceRna:
+        return self._rnas[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._rnas
+
+    def __iter__(self) -> Iterator[ReferenceRna]:
+        return iter(self._rnas.values())
+
+    def __len__(self) -> int:
+        return len(self._rnas)
+
+    def __repr__(self) -> str:
+        return f"<Dataset of {len(self)} RNAs in {len(self.families)} families>"
+
+
+def check_reagents(dataset: Dataset, accepted: tuple[str, ...], user: str) -> None:
+    """Refuse a dataset with data that `user`, a model or an analysis, doesn't take."""
+    for rna in dataset:
+        if rna.reagent not in accepted:
+            raise InputError(
+                f"{rna.name} has {rna.reagent.upper()} data, which {user} doesn't take"
+            )

@@ -1,0 +1,85 @@
+"""Downloading the Weeks set, and cutting it into the paper's 34 RNAs."""
+
+import os
+import tomllib
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pooch
+
+from rnastructure_markov.core.errors import InputWarning, RnaMarkovError
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.datasets.records import Dataset, ReferenceRna
+from rnastructure_markov.folding.nesting import nested_by_energy
+from rnastructure_markov.formats.ct import read_ct
+from rnastructure_markov.formats.shape import read_shape
+
+COMMIT = "18e5110e018a8efbba4d4d774bfd5fa18b23f9e4"
+BASE_URL = f"https://raw.githubusercontent.com/AviranLab/RNAprob/{COMMIT}/"
+LICENCE = (
+    "The Weeks set is data from the Weeks lab, compiled by Deng, Ledda, Vaziri and Aviran 2016 "
+    "(https://github.com/AviranLab/RNAprob). Its licence: free for non-commercial research; "
+    "for commercial use, contact the authors."
+)
+_FOLDERS = {"ct": "Data/ct_sequence_file", "shape": "Data/shape_raw"}
+
+
+def _sources() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("weeks.toml").read_text(encoding="utf-8"))
+
+
+def is_weeks_set(dataset: Dataset) -> bool:
+    """Whether a dataset has the names and lengths of the paper's RNAs."""
+    expected = {rna["name"]: rna["length"] for s in _sources().values() for rna in s["rnas"]}
+    return {rna.name: len(rna) for rna in dataset} == expected
+
+
+def default_cache() -> Path:
+    return Path(pooch.os_cache("rnastructure-markov"))
+
+
+def fetch_weeks(
+    *,
+    cache: str | os.PathLike[str] | None = None,
+    base_url: str = BASE_URL,
+    progress: Callable[[float], None] = lambda _done: None,
+) -> Dataset:
+    """Return the Weeks set, downloading what the cache lacks. Mind its LICENCE."""
+    folder = Path(default_cache() if cache is None else cache, "weeks-source")
+    sources = _sources()
+    rnas = []
+    for done, (source, entry) in enumerate(sources.items(), start=1):
+        ct, shape = (
+            _download(base_url, f"{place}/{source}.{suffix}", entry[suffix], folder)
+            for suffix, place in _FOLDERS.items()
+        )
+        with warnings.catch_warnings():
+            # The four pairs that these files list from one side only are known, and count.
+            warnings.simplefilter("ignore", InputWarning)
+            whole = next(read_ct(ct))
+        reactivities = read_shape(shape, len(whole.sequence))
+        for rna in entry["rnas"]:
+            start, stop = rna["start"] - 1, rna["start"] - 1 + rna["length"]
+            sequence = whole.sequence[start:stop]
+            inside = [
+                (i - start, j - start) for i, j in whole.structure.pairs if start <= i < j < stop
+            ]
+            reference = Structure.from_pairs(len(sequence), inside)
+            nested = nested_by_energy(sequence, reference)
+            values = reactivities[start:stop]
+            rnas.append(
+                ReferenceRna(rna["name"], rna["family"], sequence, values, reference, nested)
+            )
+        progress(done / len(sources))
+    return Dataset(sorted(rnas, key=lambda rna: rna.name))
+
+
+def _download(base_url: str, name: str, sha256: str, folder: Path) -> Path:
+    url, target = f"{base_url.rstrip('/')}/{name}", folder / name
+    pooch.get_logger().setLevel("WARNING")
+    try:
+        return Path(pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent))
+    except (OSError, ValueError) as error:
+        raise RnaMarkovError(f"{url} could not be fetched: {error}") from None
