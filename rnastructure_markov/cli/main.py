@@ -24,6 +24,15 @@ COMMANDS: list[str] = [
     "batch",
     "inspect",
     "convert",
+    "score",
+    "data",
+    "train",
+    "export",
+    "stats",
+    "classify",
+    "tetraloops",
+    "benchmark",
+    "reproduce",
 ]  # fmt: skip
 
 
