@@ -112,7 +112,12 @@ class Ensemble:
         starts, ends, _ = self.pairs
         length = len(self.sequence)
         sums = np.bincount(starts, values, length) + np.bincount(ends, values, length)
-        return sums.astype(float) + 0.0
+        return np.asarray(sums, dtype=float)
+
+    def _repr_svg_(self) -> str | None:
+        from rnastructure_markov.report.notebook import ensemble_svg
+
+        return ensemble_svg(self)
 
 
 def partition(

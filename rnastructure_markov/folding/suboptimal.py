@@ -51,7 +51,9 @@ def suboptimal(
     structures = [Structure(tables.best())]
     used = _UsedPairs(len(sequence), task.span, window)
     used.add(structures[0])
-    starts, ends, excess = tables.pairs_within(abs(minimum) * percent / 100 + 1e-9)
+    # If the best structure has no pairs, the percentage is of the best one that has any.
+    gap = 0.0 if structures[0].pairs else tables.pairs_within(1e9)[2].min(initial=1e9)
+    starts, ends, excess = tables.pairs_within(gap + abs(minimum + gap) * percent / 100 + 1e-9)
     order = np.argsort(excess, kind="stable")
     for i, j in used.unused_among(starts[order], ends[order]):
         if len(structures) == count:
@@ -72,7 +74,7 @@ class _UsedPairs:
         self._centres: set[tuple[int, int]] = set()
 
     def _holds(self, starts: IndexArray, ends: IndexArray) -> BoolArray:
-        return self._flags[starts.astype(np.int64) * self._span + ends]
+        return self._flags.take(starts.astype(np.int64) * self._span + ends)
 
     def add(self, structure: Structure) -> int:
         """Mark a structure's pairs, and return how many of them were unused."""
