@@ -72,7 +72,7 @@ def assess(
         coverage=coverage,
         median=float(np.median(descending)) if len(descending) else None,
         level=level(descending) if len(descending) else None,
-        scale=scale_of(informative),
+        scale=scale_of(descending),
         auc=auc,
         checked_against=against,
         shift=shift,

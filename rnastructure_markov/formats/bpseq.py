@@ -27,13 +27,20 @@ def read_bpseq(path: Readable) -> Iterator[NamedStructure]:
             if not rows:
                 title, next_title = next_title, ""
             rows.append((number, cells[0], cells[1], cells[2]))
-        elif cells and cells[0].isdecimal():
+        elif _is_damaged_row(cells, among_rows=bool(rows)):
             raise source.error(f"{excerpt(text)} is not a position, letter and partner", number)
         elif text.startswith(("#", ">", "Filename:")):
             next_title = next_title or text.removeprefix("Filename:").lstrip("#>")
     if not rows:
         raise source.error("no row of a BPSEQ file was found (position, base, partner)")
     yield _structure(source, title, rows)
+
+
+def _is_damaged_row(cells: list[str], among_rows: bool) -> bool:
+    has_letter = 2 <= len(cells) <= 4 and any(cell in "ACGUT" for cell in cells[:2])
+    return any(map(str.isdecimal, cells[:1] if among_rows else ())) or (
+        has_letter and cells[-1].isdecimal() and cells[0][0] not in "#>"
+    )
 
 
 def _structure(source: Source, title: str, rows: list[tuple[int, str, str, str]]) -> NamedStructure:

@@ -43,8 +43,10 @@ def splitter(samples: Sequence[str]) -> Callable[[str], list[str]]:
                 cells = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
             except csv.Error:
                 cells = [text]
+        elif separator not in text and text.lstrip()[:1].isdigit():
+            cells = text.split()  # a row typed with spaces among rows that have tabs
         else:
-            cells = text.split(separator) if separator in text else text.split()
+            cells = text.split(separator)
         return [cell.strip() for cell in cells]
 
     for separator in "\t;|":
@@ -65,11 +67,18 @@ def _is_spaced(text: str) -> bool:
 
 def parse_values(cells: Sequence[str], path: str, lines: Sequence[int]) -> FloatArray:
     """Read reactivities, with NaN for missing ones. `lines` has one line a cell, or just one."""
-    try:
-        values = np.fromiter(map(float, map(_COMMON_MISSING.get, cells, cells)), float, len(cells))
-    except ValueError:
-        values = np.array([_parse_value(cell) for cell in cells], dtype=float)
-    if (unreadable := np.isinf(values)).any():
+    # Each way reads more than the one before, and takes longer.
+    for numbers in (
+        map(float, cells),
+        map(float, map(_COMMON_MISSING.get, cells, cells)),
+        map(_parse_value, cells),
+    ):
+        try:
+            values = np.fromiter(numbers, float, len(cells))
+            break
+        except ValueError:
+            continue
+    if np.count_nonzero(unreadable := np.isinf(values)):
         index = int(unreadable.argmax())
         raise InputError(
             f"{excerpt(cells[index])} is not a finite number; write a missing value as NA or -999",
@@ -81,7 +90,7 @@ def parse_values(cells: Sequence[str], path: str, lines: Sequence[int]) -> Float
 
 
 def _parse_value(cell: str) -> float:
-    if is_number(cell):
+    if is_number(cell := cell.strip()):
         return float(cell.replace(",", ".").replace("−", "-"))
     return math.nan if cell.lower() in MISSING_MARKS else math.inf
 

@@ -1,5 +1,6 @@
 """Tables with a row a nucleotide: .shape, .map, ViennaRNA, ShapeMapper, SEISMIC-RNA, CSV."""
 
+import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -20,7 +21,7 @@ from rnastructure_markov.formats.cells import (
 )
 from rnastructure_markov.formats.layout import Layout, is_header, layout_of
 from rnastructure_markov.formats.records import Record, Rows
-from rnastructure_markov.formats.source import Line, Source, excerpt
+from rnastructure_markov.formats.source import Line, Source, excerpt, is_comment
 
 CellRow: TypeAlias = tuple[int, list[str]]
 
@@ -38,11 +39,16 @@ def split_lines(lines: Iterable[Line]) -> Iterator[CellRow]:
     """Split lines at the separator that most of the first ones use."""
     lines = iter(lines)
     head = list(islice(lines, _SAMPLE_ROWS))
-    data = [text for _, text in head if not text.startswith("#")]
+    data = [text for _, text in head if not is_comment(text)]
     split = splitter(data[len(data) // 3 :])  # past any titles
+    header_ends = math.inf  # a comment can be the header, until another row has come
     for number, text in chain(head, lines):
-        cells = split(text.lstrip("# ") if text[0] == "#" else text)
-        if any(cells) and (text[0] != "#" or (len(cells) > 1 and is_header(cells))):
+        if text[0] == "#" and is_comment(text):
+            cells = split(text.lstrip("# "))
+            if len(cells) > 1 and is_header(cells) and number <= header_ends:
+                yield number, cells
+        elif any(cells := split(text)):
+            header_ends = 0
             yield number, cells
 
 
@@ -77,7 +83,7 @@ def records_from_cells(
         try:
             yield table.record(name)
         except InputError as error:
-            yield Record(name, source.name, table.lines[0], fault=error)
+            yield Record(name, source.name, fault=error)
 
 
 def _skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None, list[CellRow]]:
@@ -85,17 +91,22 @@ def _skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None,
     for index, (_, cells) in enumerate(head):
         above = head[index - 1][1] if index else []
         has_number = any(map(is_number, cells))
-        if has_number and len(above) > 1 and is_header(above) and len(above) >= len(cells) - 1:
-            return [""] * (len(cells) - len(above)) * bool(cells[-1]) + above, head[index:]
+        if index and is_header(above) and (has_number or len(cells) == len(above)):
+            # Words that outnumber the columns are a title. R leaves its row names unheaded.
+            width = max(len(cells) for _, cells in head[index:])
+            if len(above) >= len(cells) - 1 and not any(above[width:]) and not is_header(cells):
+                return [""] * (len(cells) - len(above)) * bool(cells[-1]) + above, head[index:]
         plain = any(cells) and all(is_value(cell) or len(cell) == 1 for cell in cells)
         # A first row with a slip in it is a fault to report, and no title.
         numbered = cells[0].isdigit() and any(len(c) == len(cells) for _, c in head[index + 1 :])
         if (plain and (has_number or all(map(is_value, cells)))) or numbered:
             width = max(len(cells) for _, cells in head[index:])
             titled = len(above) == width and all(above[1:]) and not any(map(is_number, above))
-            return above if titled and width > 1 else None, head[index:]
+            return above if titled and width > 2 else None, head[index:]
     if not head:
         raise source.error("the file is empty")
+    if len(head[-1][1]) > 1 and is_header(head[-1][1]):
+        raise source.error("the table has a header but no rows", head[-1][0])
     raise source.error(
         f"{excerpt(' '.join(head[0][1]))} starts no known format, and no rows of numbers follow",
         head[0][0],

@@ -26,6 +26,10 @@ def read_ct(path: Readable) -> Iterator[NamedStructure]:
     for line in lines:
         if is_ct_row(split_row(line[1])):
             break
+        if above and _HEADER.match(above[0][1]) and len(split_row(line[1])) >= 5:
+            cells = split_row(line[1])
+            if sum(map(str.isdecimal, cells)) >= 4:
+                raise source.error(f"{excerpt(line[1].strip())} is not a row of a CT file", line[0])
         above = [line]
     else:
         raise source.error("no row of a CT file was found (position, base, 2 neighbours, partner)")

@@ -16,8 +16,8 @@ from rnastructure_markov.formats.layout import is_header
 from rnastructure_markov.formats.pair_rows import split_row
 from rnastructure_markov.formats.records import NamedStructure, Record
 from rnastructure_markov.formats.seq import seq_records
-from rnastructure_markov.formats.shape import headed_shape_records
-from rnastructure_markov.formats.source import Readable, Source, as_source
+from rnastructure_markov.formats.shape import headed_shape_records, small_plain_rows
+from rnastructure_markov.formats.source import Readable, Source, as_source, is_comment
 
 STRUCTURE_READERS = {
     "ct": ct.read_ct,
@@ -35,10 +35,9 @@ _SEQUENCE = re.compile(r"\s*(\d+\s+(?=[A-Z]{4}))?[ACGUTN][ACGUTNXRYSWKMBDHV&\s-]
 def detect_format(path: Readable) -> str:
     """Name the format. The file's extension only settles what its content leaves open."""
     source = as_source(path)
-    with source.open() as file:
-        if file.read(4) == _ZIP_MAGIC:
-            return "workbook"
-    lines = (text for _, text in source.lines() if not text.startswith("#"))
+    if source.head.startswith(_ZIP_MAGIC):
+        return "workbook"
+    lines = (text for _, text in source.lines() if not is_comment(text))
     head = [text.strip() for text in islice(lines, _HEAD_LINES)]
     if not head:
         raise source.error("the file is empty")
@@ -128,6 +127,8 @@ def _starts_values(cells: list[str]) -> bool:
 def read_records(path: Readable, column: str | None = None) -> Iterator[Record]:
     """Yield the records of a sequence, reactivity or structure file of any format, as written."""
     source = as_source(path)
+    if column is None and (rows := small_plain_rows(source)):
+        return iter([Record(source.stem, source.name, 1, rows=rows, named=False)])
     kind = detect_format(source)
     if kind in STRUCTURE_READERS:
         return (_as_record(source, entry) for entry in STRUCTURE_READERS[kind](source))

@@ -29,10 +29,10 @@ def is_structure_line(text: str) -> bool:
 def read_dot_bracket(path: Readable) -> Iterator[NamedStructure]:
     """Yield each structure, letter case kept. Chain breaks (&) are dropped."""
     source = as_source(path)
-    for header, body in headed_blocks(source):
-        if not body:
-            raise source.error("this title has no sequence under it", header[0] if header else None)
-        yield from _read_block(source, header[1] if header else "", body)
+    for block in headed_blocks(source):
+        if not (body := block.lines()):
+            raise source.error("this title has no sequence under it", block.line)
+        yield from _read_block(source, block.title, body)
 
 
 def _read_block(source: Source, title: str, body: list[Line]) -> Iterator[NamedStructure]:

@@ -2,15 +2,25 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.formats.records import Record, one_line
-from rnastructure_markov.formats.source import Line, Readable, Source, as_source, excerpt
+from rnastructure_markov.formats.source import (
+    Line,
+    Readable,
+    Source,
+    as_source,
+    excerpt,
+    is_comment,
+    numbered_lines,
+)
 
 # Spaces, alignment gaps, and the running count that starts a line copied from GenBank.
-_FILLER = re.compile(r"^\s*\d+\s|[\s.-]+")
+_FILLER = re.compile(r"^\s*\d+\s|[\s.-]+|[,;]+$")
+_HEADER_MARK = re.compile(r"\n[ \t]*>")
 _NUCLEOTIDES = re.compile(r"[ACGUTN\s.-]+", re.IGNORECASE)
 
 
@@ -21,55 +31,78 @@ def read_fasta(path: Readable) -> Iterator[Profile]:
 
 def fasta_records(source: Source) -> Iterator[Record]:
     """Yield each record; a bad one carries its fault."""
-    for header, body in headed_blocks(source):
-        pieces = [text if text.isalpha() else _FILLER.sub("", text) for _, text in body]
-        record = headed_record(source, header, body)
-        record.sequence = "".join(pieces)
-        try:
-            check_sequence(record.sequence)
-        except ValueError as error:
-            line = next(
-                (n for (n, _), piece in zip(body, pieces, strict=True) if _is_foreign(piece)),
-                record.line,
-            )
-            record.fault = source.error(f"{record.name!r}: {error}", line)
+    for block in headed_blocks(source):
+        record = block.record(source)
+        record.sequence = block.text.replace("\n", "")
+        if not _is_sequence(record.sequence):
+            pieces = [(number, _FILLER.sub("", text)) for number, text in block.lines()]
+            record.sequence = "".join(piece for _, piece in pieces)
+            try:
+                check_sequence(record.sequence)
+            except InputError as error:
+                faulty = (n for n, piece in pieces if piece and not _is_sequence(piece))
+                record.fault = source.error(f"{record.name!r}: {error}", next(faulty, block.line))
         yield record
 
 
-def _is_foreign(piece: str) -> bool:
+def _is_sequence(text: str) -> bool:
     try:
-        check_sequence(piece or "N")
-    except ValueError:
-        return True
-    return False
+        check_sequence(text)
+    except InputError:
+        return False
+    return True
 
 
-def headed_blocks(source: Source) -> Iterator[tuple[Line | None, list[Line]]]:
-    """Yield each ">" line (without the mark) with the lines under it, comments left out.
+class Block(NamedTuple):
+    """A ">" line and the text under it."""
 
-    A file with no such line is one block with no header.
-    """
-    header: Line | None = None
-    body: list[Line] = []
-    for number, text in source.lines():
-        mark = text.lstrip()[:1]
-        if mark == ">":
-            if header:
-                yield header, body
-            elif lost := next((line for line in body if _NUCLEOTIDES.fullmatch(line[1])), None):
-                raise source.error(f"{excerpt(lost[1])} has no '>' line above it", lost[0])
-            header, body = (number, text.lstrip()[1:]), []
-        elif mark not in "#;":
-            body.append((number, text))
-    if not header and not body:
-        raise source.error("the file is empty")
-    yield header, body
+    line: int  # that of the ">"; 0 in a file that has none
+    title: str
+    text: str
+
+    def lines(self) -> list[Line]:
+        """The lines under the title, comments left out."""
+        lines = numbered_lines(self.text, self.line + 1)
+        return [line for line in lines if line[1][0] != ";" and not is_comment(line[1])]
+
+    def record(self, source: Source) -> Record:
+        """Start this block's record; one with no name takes the file's."""
+        name = self.title.strip(" \t,;")  # a spreadsheet pads the line with empty cells
+        return Record(name or source.stem, source.name, self.line or 1, named=bool(name))
 
 
-def headed_record(source: Source, header: Line | None, body: list[Line]) -> Record:
-    """Start the record of a block; one with no name takes the file's."""
-    name = header[1].strip() if header else ""
-    return Record(name or source.stem, source.name, (header or body[0])[0], named=bool(name))
+def headed_blocks(source: Source) -> Iterator[Block]:
+    """Yield each block. A file with no ">" line is one block with no title."""
+    texts = _split_at_headers(source)
+    preamble = Block(0, "", next(texts))
+    line = preamble.text.count("\n")
+    preamble = preamble._replace(text=preamble.text[1:])
+    headed = False
+    for text in texts:
+        if not headed:
+            for number, lost in preamble.lines():
+                if _NUCLEOTIDES.fullmatch(lost):
+                    raise source.error(f"{excerpt(lost)} has no '>' line above it", number)
+        headed = True
+        title, _, body = text.partition("\n")
+        yield Block(line + 1, title, body)
+        line += text.count("\n") + 1
+    if not headed:
+        if not preamble.lines():
+            raise source.error("the file is empty")
+        yield preamble
+
+
+def _split_at_headers(source: Source) -> Iterator[str]:
+    """Yield a line end with what precedes the first ">", then what follows each ">"."""
+    pieces: list[str] = []
+    for chunk in source.chunks():
+        first, *others = _HEADER_MARK.split("\n" + chunk.removesuffix("\n"))
+        pieces.append(first)
+        for text in others:
+            yield "".join(pieces)
+            pieces = [text]
+    yield "".join(pieces)
 
 
 def write_fasta(handle: TextIO, profiles: Iterable[Profile]) -> None:

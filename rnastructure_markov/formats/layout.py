@@ -85,8 +85,9 @@ def layout_of(header: list[str] | None, rows: list[list[str]], column: str | Non
         layout.letter = kinds.index("letter")
     if layout.position is None:
         counting = [i for i in range(len(header)) if _counts_up(columns[i], kinds[i])]
-        # A column with no heading is the row index that R and pandas add.
-        layout.position = next((i for i in counting if header[i]), None)
+        # A column with no heading may be the row index that R and pandas add, from 1 or from 0.
+        from_one = (i for i in counting if columns[i][0] != "0")
+        layout.position = next((i for i in counting if header[i]), next(from_one, None))
 
     known = find(_NORMALISED + _RAW)
     if column is not None:
@@ -97,6 +98,8 @@ def layout_of(header: list[str] | None, rows: list[list[str]], column: str | Non
         taken = (layout.position, find(_ERRORS))
         numeric = [i for i in range(len(header)) if kinds[i] in ("whole", "number", "empty")]
         layout.value = _only([i for i in numeric if header[i] and i not in taken], header)
+    if column is None and layout.value == layout.position and len(header) > 1:
+        return _without_header(columns, None)  # a title such as "SHAPE data", above two columns
     key = keys[layout.value]
     layout.raw = key in _RAW or key.endswith(("rate", "mutations", "mods"))
     layout.reagent = "dms" if key in ("dms", "dmsreactivity") else None
@@ -123,6 +126,11 @@ def _without_header(columns: list[tuple[str, ...]], column: str | None) -> Layou
     if len(others) == 2 and layout.letter == others[1] + 1:  # ShapeMapper's .map
         layout.error, layout.lower_case_primers = others.pop(), True
     numbers = [str(i + 1) for i in range(len(columns))]
+    if column is None and len(others) > 1 and kinds[others[-1]] == "whole":
+        raise InputError(
+            "there are more columns than a position and a value; if decimal commas are mixed "
+            "with commas between cells, save the file with semicolons or tabs, or else use --column"
+        )
     layout.value = _only(others, numbers) if column is None else _chosen(column, numbers)
     return layout
 

@@ -1,6 +1,7 @@
 """RNAstructure's .shape (position and value), its multi-record forms, and ShapeMapper's .map."""
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import TextIO
 
 import numpy as np
@@ -10,7 +11,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.cells import format_value, parse_values, splitter
 from rnastructure_markov.formats.columns import records_from_cells, split_lines, table_records
-from rnastructure_markov.formats.fasta import headed_blocks, headed_record
+from rnastructure_markov.formats.fasta import headed_blocks
 from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import Record, Rows, one_line
 from rnastructure_markov.formats.source import Line, Readable, Source, as_source
@@ -27,6 +28,8 @@ def read_shape(path: Readable, length: int) -> FloatArray:
 def read_shape_rows(path: Readable) -> Rows:
     """Return the rows in file order, repeats included. Their `positions` count from 1."""
     source = as_source(path)
+    if rows := small_plain_rows(source):
+        return rows
     record, *others = table_records(source)
     if others:
         raise source.error("the file holds more than one profile")
@@ -39,13 +42,40 @@ def read_shape_rows(path: Readable) -> Rows:
 
 def headed_shape_records(source: Source, column: str | None = None) -> Iterator[Record]:
     """Yield each block of a file in which ">name" is followed by values, or by .shape rows."""
-    for header, body in headed_blocks(source):
-        record = headed_record(source, header, body)
+    for block in headed_blocks(source):
+        record = block.record(source)
         try:
-            _read_block(source, record, body, column)
+            record.rows = None if column else plain_rows(source, block.text, block.line + 1)
+            if record.rows is None:
+                _read_block(source, record, block.lines(), column)
         except InputError as error:
             record.fault = error
         yield record
+
+
+def plain_rows(source: Source, text: str, first_line: int) -> Rows | None:
+    """Read the commonest layout quickly: positions 1, 2, 3, ..., a tab, a value. Else None."""
+    count = text.count("\t")
+    if not text.startswith("1\t") or count != text.rstrip("\n").count("\n") + 1:
+        return None
+    cells = text.split()
+    if len(cells) != 2 * count or cells[::2] != _numerals(count.bit_length())[:count]:
+        return None
+    lines = range(first_line, first_line + count)
+    values = parse_values(cells[1::2], source.name, lines)
+    return Rows(source.name, values, np.arange(1, count + 1), lines)
+
+
+def small_plain_rows(source: Source) -> Rows | None:
+    """Return `plain_rows` for a whole file, if it is small."""
+    if source.head.startswith(b"1\t") and source.is_small:
+        return plain_rows(source, "".join(source.chunks()), 1)
+    return None
+
+
+@cache
+def _numerals(bits: int) -> list[str]:
+    return [str(number) for number in range(1, 1 << bits)]
 
 
 def _read_block(source: Source, record: Record, body: list[Line], column: str | None) -> None:

@@ -2,10 +2,12 @@
 
 import io
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
@@ -13,6 +15,9 @@ from rnastructure_markov.core.errors import InputError
 
 Line: TypeAlias = tuple[int, str]  # its number, from 1, and its text
 
+_SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_CHUNK = 1 << 16
+_EMPTY = " \t\f\v\xa0,;"
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -22,9 +27,9 @@ class Source:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         piped = os.fspath(path) == "-"
         self.name = "standard input" if piped else os.fspath(path)
-        self._file = Path(path)
+        self._file = path if isinstance(path, Path) else Path(path)
         plain_name = self._file.name.removesuffix(".gz")
-        self.stem = "stdin" if piped else Path(plain_name).stem
+        self.stem = "stdin" if piped else plain_name.rpartition(".")[0] or plain_name
         with self._naming():
             if piped:
                 self._spool(sys.stdin.buffer)
@@ -62,16 +67,34 @@ class Source:
             else:
                 yield file
 
+    @cached_property
+    def head(self) -> bytes:
+        """The first bytes, which for most files are all of them."""
+        with self.open() as file:
+            return file.read(_CHUNK)
+
+    @property
+    def is_small(self) -> bool:
+        """Whether the text comes in one chunk."""
+        return len(self.head) < _CHUNK
+
+    def chunks(self) -> Iterator[str]:
+        """Yield the text in pieces of whole lines, with \\n for every kind of line end."""
+        with (
+            io.BytesIO(self.head) if self.is_small else self.open() as file,
+            io.TextIOWrapper(file, "utf-8-sig", "replace") as text,
+        ):
+            while chunk := text.read(_CHUNK) + text.readline():
+                if "\0" in chunk:
+                    raise self.error("this is binary or UTF-16; save it as plain text (UTF-8)")
+                yield chunk
+
     def lines(self, keep_blank: bool = False) -> Iterator[Line]:
         """Yield the numbered lines without their line ends."""
-        with self.open() as file, io.TextIOWrapper(file, "utf-8-sig", "replace") as text:
-            for number, line in enumerate(text, 1):
-                if "\0" in line:
-                    raise InputError(
-                        "this is binary or UTF-16; save it as plain text (UTF-8)", self.name
-                    )
-                if keep_blank or line.strip(" \t\n,;") or line[0] == ";":
-                    yield number, line.rstrip("\n")
+        number = 1
+        for chunk in self.chunks():
+            yield from numbered_lines(chunk, number, keep_blank)
+            number += chunk.count("\n")
 
     def error(self, message: object, line: int | None = None) -> InputError:
         """Return an error that names this file."""
@@ -84,6 +107,17 @@ Readable: TypeAlias = str | os.PathLike[str] | Source
 def as_source(path: Readable) -> Source:
     """Return `path` as a Source, which it may be already."""
     return path if isinstance(path, Source) else Source(path)
+
+
+def numbered_lines(text: str, first: int, keep_blank: bool = False) -> list[Line]:
+    """Split text into lines, leaving out those with nothing but spaces and empty cells."""
+    lines = enumerate(text.removesuffix("\n").split("\n"), first)
+    return [line for line in lines if keep_blank or line[1].strip(_EMPTY) or line[1][:1] == ";"]
+
+
+def is_comment(text: str) -> bool:
+    """Whether a line starts with #, other than in a spreadsheet's #N/A, #REF! and the like."""
+    return text.startswith("#") and not _SPREADSHEET_ERROR.match(text)
 
 
 def excerpt(text: str) -> str:

@@ -83,7 +83,7 @@ def _intervals(source: Source) -> Iterator[_Interval]:
                 position = int(parse_positions(cells[:1], source.name, [number])[0])
             yield name, number, position - 1, position - 1 + span, cells[-1]
             position += step
-        elif is_bedgraph_row(cells := (split or splitter([text]))(text)):
+        elif is_bedgraph_row(cells := (split or splitter([text]))(text)[:4]):
             started, split = True, split or splitter([text])
             yield cells[0], number, int(cells[1]), int(cells[2]), cells[3]
         elif started or any(cell[:1].isdigit() for cell in cells[1:3] if len(cells) == 4):

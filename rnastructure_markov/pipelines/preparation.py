@@ -8,7 +8,7 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.placement import locate, spread
-from rnastructure_markov.formats.records import Rows
+from rnastructure_markov.formats.records import Positions, Rows
 from rnastructure_markov.probing import normalisation
 from rnastructure_markov.probing.normalisation import UNIT_SCALE_FACTOR, Scale, scale_of
 from rnastructure_markov.probing.reagent import Likely, dms_offset, likely_reagent, on_a_and_c
@@ -42,7 +42,11 @@ class Placed:
 def place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
     """Lay the rows on the sequence, checking positions and letters."""
     length = len(sequence)
-    if rows.positions is None and not (offset or rows.letters) and len(rows.values) == length:
+    if (
+        len(rows.values) == length
+        and not (offset or rows.letters)
+        and (rows.positions is None or _runs_from(rows.positions, start))
+    ):
         return Placed(rows, sequence, rows.values, rows.standard_errors, rows.rates)
     indices = locate(rows, sequence, start, offset)
     placed = Placed(rows, sequence, spread(rows.values, indices, length))
@@ -62,6 +66,10 @@ def place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
     return placed
 
 
+def _runs_from(positions: Positions, start: int) -> bool:
+    return not np.count_nonzero(positions != np.arange(start, start + len(positions)))
+
+
 def evident_reagent(placed: Placed) -> str:
     """What the file says, or else what its values show: "shape", "dms", "unclear" or a name."""
     if placed.rows.reagent:
@@ -70,9 +78,13 @@ def evident_reagent(placed: Placed) -> str:
     if placed.rates is not None and likely_reagent(placed.sequence, placed.rates) is Likely.DMS:
         return "dms"
     likely = likely_reagent(placed.sequence, placed.values)
-    if likely is not Likely.DMS and _DMS_IN_FILE_NAME.search(placed.rows.path):
+    if likely is not Likely.DMS and _named_dms(placed.rows.path):
         return "dms" if likely is Likely.UNCLEAR else "unclear"
     return likely.value
+
+
+def _named_dms(path: str) -> bool:
+    return "dms" in path.lower() and bool(_DMS_IN_FILE_NAME.search(path))
 
 
 def settle_reagent(placed: Placed, stated: str | None) -> None:
@@ -116,21 +128,21 @@ def informative_values(placed: Placed) -> FloatArray:
 def settle_scale(placed: Placed, method: str, keep_unit_scale: bool = False) -> None:
     """Normalise by `method`; "auto" does what the data need, and "none" nothing."""
     basis = informative_values(placed)
-    peak = np.fmax.reduce(basis, initial=-np.inf)
-    if peak == -np.inf:
+    descending = normalisation.ranked(basis)
+    if not len(descending):
         placed.notes.append("no nucleotide has data, so the sequence alone decides the structure")
         return
     if method == "none":
         return
     if method == "auto":
-        scale = scale_of(basis)
+        scale = scale_of(descending)
         off_scale = scale in (Scale.TOO_LOW, Scale.TOO_HIGH)
-        if peak <= 0:
+        if descending[0] <= 0:
             raise NotFoldableError("no value is above zero; --normalise none uses them even so")
         if placed.rows.raw or (placed.rows.any_scale and off_scale):
             _normalise(placed, "box-plot", basis, "raw values were normalised")
         elif off_scale:
-            top = normalisation.level(normalisation.ranked(basis))
+            top = normalisation.level(descending)
             raise InputError(
                 f"the scale of the reactivities is {scale}: the most reactive tenth is near "
                 f"{top:.3g}, where the model expects 1 to 2. Normalise them with "

@@ -34,19 +34,20 @@ class Scale(StrEnum):
 
 def ranked(values: FloatArray) -> FloatArray:
     """Return the values that aren't missing, largest first."""
-    return np.sort(values[values == values])[::-1]
+    present: FloatArray = values[values == values]
+    present.sort()
+    return present[::-1]
 
 
 def level(descending: FloatArray) -> float:
     """The mean of the 8% of values that follow the top 2%; the top one never counts."""
     skipped = max(len(descending) // 50, 1 if len(descending) >= FEWEST_VALUES else 0)
     top = descending[skipped : max(len(descending) // 10, skipped + 1)]
-    return float(top.sum()) / len(top)
+    return float(sum(top.tolist())) / len(top)
 
 
-def scale_of(values: FloatArray) -> Scale:
-    """Tell which scale a profile is on."""
-    descending = ranked(values)
+def scale_of(descending: FloatArray) -> Scale:
+    """Tell which scale a profile is on, from its `ranked` values."""
     if len(descending) < FEWEST_VALUES:
         extreme = len(descending) and descending[len(descending) // 2] > HIGHEST_LEVEL
         return Scale.TOO_HIGH if extreme else Scale.UNKNOWN

@@ -31,7 +31,7 @@ class Likely(StrEnum):
 def likely_reagent(sequence: str, values: FloatArray) -> Likely:
     """Judge a profile on any scale."""
     codes = encode(sequence)
-    measured = np.flatnonzero(values == values)
+    (measured,) = (values == values).nonzero()
     if not len(measured):
         return Likely.SHAPE
     letters, size = codes[measured], len(LETTERS)
@@ -55,7 +55,7 @@ def likely_reagent(sequence: str, values: FloatArray) -> Likely:
 
 def dms_offset(sequence: str, values: FloatArray) -> int:
     """Return the small shift, if any, that would put every value on an A or a C."""
-    measured = np.flatnonzero(values == values)
+    (measured,) = (values == values).nonzero()
     if len(measured) < _FEWEST_FOR_SHIFT or len(measured) > 0.8 * (measured[-1] - measured[0]):
         return 0
     marked = np.pad(encode(sequence) <= C, 2, constant_values=True)
