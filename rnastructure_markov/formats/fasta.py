@@ -56,13 +56,18 @@ def _is_sequence(text: str) -> bool:
 class Block(NamedTuple):
     """A ">" line and the text under it."""
 
-    line: int  # that of the ">"; 0 in a file that has none
+    line: int | None  # that of the ">", if the file has one
     title: str
     text: str
 
+    @property
+    def first_line(self) -> int:
+        """The number of the first line of `text`."""
+        return (self.line or 0) + 1
+
     def lines(self) -> list[Line]:
         """The lines under the title, comments left out."""
-        lines = numbered_lines(self.text, self.line + 1)
+        lines = numbered_lines(self.text, self.first_line)
         return [line for line in lines if line[1][0] != ";" and not is_comment(line[1])]
 
     def record(self, source: Source) -> Record:
@@ -74,7 +79,7 @@ class Block(NamedTuple):
 def headed_blocks(source: Source) -> Iterator[Block]:
     """Yield each block. A file with no ">" line is one block with no title."""
     texts = _split_at_headers(source)
-    preamble = Block(0, "", next(texts))
+    preamble = Block(None, "", next(texts))
     line = preamble.text.count("\n")
     preamble = preamble._replace(text=preamble.text[1:])
     headed = False

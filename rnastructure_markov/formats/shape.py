@@ -45,7 +45,7 @@ def headed_shape_records(source: Source, column: str | None = None) -> Iterator[
     for block in headed_blocks(source):
         record = block.record(source)
         try:
-            record.rows = None if column else plain_rows(source, block.text, block.line + 1)
+            record.rows = None if column else plain_rows(source, block.text, block.first_line)
             if record.rows is None:
                 _read_block(source, record, block.lines(), column)
         except InputError as error:
