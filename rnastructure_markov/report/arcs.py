@@ -23,6 +23,7 @@ from rnastructure_markov.report.style import (
     SHARED,
     letter_colours,
     line_key,
+    printable,
     styled,
 )
 from rnastructure_markov.report.tracks import (
@@ -36,6 +37,8 @@ from rnastructure_markov.report.tracks import (
 
 if TYPE_CHECKING:
     from rnastructure_markov.folding.ensemble import Ensemble
+
+Side = tuple[Mapping[str, npt.ArrayLike], str]  # pairs by colour, and a label
 
 # An arc shouldn't be cut by the end of a row, so only a genome is wrapped.
 WIDEST_ROW = 6000
@@ -59,9 +62,9 @@ def plot_arcs(
     """
     rows = Rows.of(len(ensemble.sequence), span, WIDEST_ROW)
     keys = probability_keys()
-    sides = [(probability_groups(ensemble), "Pair probability")]
+    sides: list[Side] = [(probability_groups(ensemble), "Pair probability")]
     if structure is not None:
-        pairs = as_structure(structure, len(ensemble.sequence)).pairs
+        pairs = as_structure(structure, ensemble.sequence).pairs
         sides.append(({MUTED: pairs}, "Structure"))
     return _arc_page(ensemble.sequence, reactivities, sides, rows, keys, title, first_position)
 
@@ -82,8 +85,8 @@ def plot_comparison(
 
     With `drawing`, the first structure is drawn, and pairs of the second alone are lines over it.
     """
-    pairing = as_structure(first, len(sequence))
-    ours, theirs = set(pairing.pairs), set(as_structure(second, len(sequence)).pairs)
+    pairing = as_structure(first, sequence)
+    ours, theirs = set(pairing.pairs), set(as_structure(second, sequence).pairs)
     groups = {SHARED: ours & theirs, BLUE: ours - theirs, MAGENTA: theirs - ours}
     names = ("In both", f"Only in {labels[0]}", f"Only in {labels[1]}")
     keys = [
@@ -127,7 +130,7 @@ def probability_keys() -> list[Line2D]:
 def _arc_page(
     sequence: str,
     reactivities: npt.ArrayLike | None,
-    sides: Sequence[tuple[Mapping[str, npt.ArrayLike], str]],
+    sides: Sequence[Side],
     rows: Rows,
     keys: Sequence[Line2D],
     title: str,
@@ -146,7 +149,7 @@ def _arc_page(
     return stack_tracks(tracks, rows, keys, title, first_position)
 
 
-def arc_tracks(sides: Sequence[tuple[Mapping[str, npt.ArrayLike], str]], rows: Rows) -> list[Track]:
+def arc_tracks(sides: Sequence[Side], rows: Rows) -> list[Track]:
     """A labelled track of arcs by colour and, on the same scale, a second that hangs down."""
     ribbons = [
         {colour: _ribbons(pairs, rows) for colour, pairs in groups.items()} for groups, _ in sides
@@ -164,7 +167,7 @@ def arc_tracks(sides: Sequence[tuple[Mapping[str, npt.ArrayLike], str]], rows: R
                 fill_path(axes, _ribbon_path(seen), colour, edge=0.15 * (rows.width > 300))
             axes.set_ylim((0.51 * widest, 0) if down else (0, 0.51 * widest))
 
-        return Track(height, draw, label if len(label) <= 24 else label[:23] + "…")
+        return Track(height, draw, printable(label, 24))
 
     return [track(ribbons[k], label, down=k > 0) for k, (_, label) in enumerate(sides)]
 

@@ -10,6 +10,7 @@ from scipy.spatial import KDTree
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.report.figures import Picture
 from rnastructure_markov.report.layout import Layout, Pair, lay_out
@@ -24,6 +25,7 @@ from rnastructure_markov.report.style import (
     dot_key,
     letter_marker,
     line_key,
+    printable,
     styled,
 )
 
@@ -65,7 +67,7 @@ def draw_structure(
     `first_position` numbers the first nucleotide. `pair_colours` colours 0-based pairs, and
     adds a line for any that the structure lacks; `pair_keys` explains its colours in the legend.
     """
-    layout = lay_out(as_structure(structure, len(sequence)))
+    layout = lay_out(as_structure(structure, sequence))
     keys = list(pair_keys)
     if layout.crossing and not pair_colours:
         keys.append(line_key("Crossing pair", PURPLE))
@@ -77,7 +79,7 @@ def draw_structure(
         missing = [dot_key("No data", *INKS[-1][:2])] if (classes < 0).any() else []
         keys = [*map(dot_key, REACTIVITY.labels, REACTIVITY.colours), *missing, *keys]
 
-    figure, axes, step = _page(layout, title, keys)
+    figure, axes, step = _page(layout, printable(title), keys)
     for line in layout.backbone:
         axes.plot(line.real, line.imag, color="#9aa3ab", lw=0.11 * step, zorder=1)
     _draw_pairs(axes, layout, pair_colours or {}, step)
@@ -89,8 +91,10 @@ def draw_structure(
     return figure
 
 
-def as_structure(structure: str | Structure, length: int) -> Structure:
-    """Read dot-bracket notation if need be, and check the length."""
+def as_structure(structure: str | Structure, sequence: str) -> Structure:
+    """Read dot-bracket notation if need be, and check it against the sequence."""
+    check_sequence(sequence)
+    length = len(sequence)
     pairing = Structure.from_dot_bracket(structure) if isinstance(structure, str) else structure
     if len(pairing) != length:
         raise InputError(f"the structure has {len(pairing)} positions for {length} nucleotides")

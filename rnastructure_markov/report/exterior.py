@@ -87,7 +87,7 @@ def _lift(branch: Branch, left: float, right: float) -> float:
     points = branch.piece.points
     over_line = (points.real > -left - HALF_PAIR - 1.5) & (points.real < right + HALF_PAIR + 1.5)
     beside_helix = abs(points.real) > HALF_PAIR + 1e-6
-    return math.ceil((0.99 - points.imag[over_line & beside_helix]).max(initial=0))
+    return math.ceil(float((0.99 - points.imag[over_line & beside_helix]).max(initial=0)))
 
 
 def _rows(units: Sequence[Piece], width: float) -> list[Piece]:

@@ -13,6 +13,7 @@ from itertools import pairwise
 import numpy as np
 
 from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.folding.nesting import nested_by_pairs
 from rnastructure_markov.report.exterior import GENOME, arrangements
 from rnastructure_markov.report.rings import ring
 from rnastructure_markov.report.shapes import (
@@ -43,9 +44,7 @@ class Layout:
 
 def lay_out(structure: Structure) -> Layout:
     """Place the nucleotides at least a step apart, on a backbone that never crosses itself."""
-    nested = Structure.from_pairs(
-        len(structure), max([[], *structure.layers], key=lambda layer: len(layer))
-    )
+    nested = nested_by_pairs(structure)
     length, partners = len(structure), nested.partners.tolist()
     choices = (
         choice

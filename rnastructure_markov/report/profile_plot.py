@@ -122,5 +122,5 @@ def _states_track(values: FloatArray, threshold: float) -> Track:
 def _draw_runs(
     axes: Axes, mask: npt.NDArray[np.bool_], start: int, low: float, high: float, colour: str
 ) -> None:
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)) + start - 0.5
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).astype(float) + start - 0.5
     draw_boxes(axes, edges[::2], edges[1::2], low, np.full(len(edges) // 2, high), colour)

@@ -103,7 +103,9 @@ def styled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Res
 @cache
 def letter_marker(letter: str) -> MarkerStyle:
     """A letter as a centred marker, which a file stores once however often it is used."""
-    glyph = TextPath((0, 0), letter, size=1, prop=FontProperties("DejaVu Sans", weight="bold"))
+    glyph = TextPath(
+        (0, 0), letter, size=1, prop=FontProperties(family="DejaVu Sans", weight="bold")
+    )
     box = glyph.get_extents()
     centred = Affine2D().translate(-(box.x0 + box.x1) / 2, -(box.y0 + box.y1) / 2)
     return MarkerStyle(Path(centred.transform(glyph.vertices), glyph.codes))
@@ -112,6 +114,12 @@ def letter_marker(letter: str) -> MarkerStyle:
 def letter_colours(reactivities: npt.ArrayLike) -> list[str]:
     """The colour of each nucleotide's letter on a white ground."""
     return [(*REACTIVITY.colours, SHARED)[k] for k in REACTIVITY.classes(reactivities)]
+
+
+def printable(name: str, longest: int = 140) -> str:
+    """A name from a user's file as one line, without the characters that XML forbids."""
+    line = "".join(letter if letter.isprintable() else " " for letter in name)
+    return line if len(line) <= longest else line[: longest - 1] + "…"
 
 
 def dot_key(label: str, colour: str, edge: str | None = None, marker: str = "o") -> Line2D:
@@ -128,4 +136,4 @@ def box_key(label: str, colour: str) -> Line2D:
 
 def line_key(label: str, colour: str) -> Line2D:
     """A legend entry for a line."""
-    return Line2D([], [], color=colour, lw=1.6, label=label)
+    return Line2D([], [], color=colour, lw=1.6, label=printable(label, 48))

@@ -14,7 +14,7 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.report.figures import Picture
-from rnastructure_markov.report.style import MUTED, PAGE_WIDTH, letter_marker
+from rnastructure_markov.report.style import MUTED, PAGE_WIDTH, letter_marker, printable
 
 # In inches.
 LEFT, RIGHT, GAP, RULER, LINE = 0.68, 0.26, 0.07, 0.36, 0.2
@@ -84,7 +84,7 @@ def stack_tracks(
         _ruler(axes, shown, rows.width, first_position)
         top -= RULER
     axes.set_xlabel("Position (nt)")
-    if title:
+    if title := printable(title):
         size = min(10, 1.6 * 72 * TRACK_WIDTH / len(title))
         figure.text(LEFT / PAGE_WIDTH, 1 - 0.2 / height, title, size=size, va="center")
     if keys:
