@@ -2,8 +2,9 @@
 
 import errno
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
@@ -32,6 +33,8 @@ from rnastructure_markov.pipelines.result_files import STRUCTURE_WRITERS
 from rnastructure_markov.probing.models import NAMED_MODELS, load_model, resolve_model
 
 InputPath = str | os.PathLike[str]
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -79,48 +82,30 @@ class Batch:
         The work runs on threads, or on the workers of a Dask scheduler. `progress` is given the
         number of records finished.
         """
-        folder = Path(folder)
+        folder, job = Path(folder), self._job
         for source in (self._input, self._shape, *self._replicates):
             if isinstance(source, Path) and folder.exists() and folder.samefile(source):
                 raise InputError("the results can't go in a folder of input files", folder)
         # Reading the first chunk finds a wrong file or option before anything is written.
         chunks = self._chunks()
-        first = list(islice(chunks, 1))
-        try:
-            with open_store(folder, self._identity(), self._job.headers) as store:
-                if store.finished is None:
-                    tally = _Tally(progress)
-                    self._fold(
-                        tally.unsaved(chain(first, chunks), store), store, tally, threads, scheduler
-                    )
-                    counts, resumed = store.join(tally.chunks), tally.resumed
-                else:
-                    counts, resumed = store.finished, store.finished.total()
-        except OSError as error:
-            if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-                raise
-            raise RnaMarkovError(
-                f"{folder}: {error.strerror}. Finished results are kept: make room, and run the "
-                "same command again"
-            ) from None
-        return BatchSummary(counts[DONE], counts[SKIPPED], counts[FAILED], resumed)
+        chunks = chain(list(islice(chunks, 1)), chunks)
 
-    def _fold(
-        self,
-        chunks: Iterator[Chunk],
-        store: BatchStore,
-        tally: "_Tally",
-        threads: int | None,
-        scheduler: str | None,
-    ) -> None:
-        job = self._job
-        results = unordered_map(
-            job.run, chunks, if_lost=job.give_up, threads=threads, scheduler=scheduler
-        )
-        with closing(results):
-            for result in results:
-                store.save(result)
-                tally.add(sum(result.counts.values()))
+        with _advice_if_full(folder), open_store(folder, self._identity(), job.headers) as store:
+            if store.finished is not None:
+                return _summary(store.finished, resumed=store.finished.total())
+            tally = _Tally(progress)
+            results = unordered_map(
+                job.run,
+                tally.unsaved(chunks, store),
+                if_lost=job.give_up,
+                threads=threads,
+                scheduler=scheduler,
+            )
+            with closing(results):
+                for result in results:
+                    store.save(result)
+                    tally.add(sum(result.counts.values()))
+            return _summary(store.join(tally.chunks), tally.resumed)
 
     def _chunks(self) -> Iterator[Chunk]:
         reading = self._reading | {"replicates": self._replicates}
@@ -165,6 +150,24 @@ class _Tally:
         self._records += records
         if self._progress:
             self._progress(self._records)
+
+
+def _summary(counts: Counter[str], resumed: int) -> BatchSummary:
+    return BatchSummary(counts[DONE], counts[SKIPPED], counts[FAILED], resumed)
+
+
+@contextmanager
+def _advice_if_full(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, InputError) as error:
+        cause = error if isinstance(error, OSError) else error.__context__
+        if not (isinstance(cause, OSError) and cause.errno in _NO_ROOM):
+            raise
+        raise RnaMarkovError(
+            f"{folder}: {cause.strerror}. Saved results are kept: make room, and run the same "
+            "command again"
+        ) from None
 
 
 def _opened(path: InputPath | Source) -> Source | Path:
