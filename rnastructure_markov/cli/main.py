@@ -14,6 +14,8 @@ from rnastructure_markov.cli.option_groups import expand_option_groups
 # In the order of --help. Each is a module of this folder, with _ for -, whose `command` is a
 # function, or a typer.Typer if it has subcommands.
 COMMANDS: list[str] = [
+    "analyze",
+    "plot",
     "fold",
     "energy",
     "partition",

@@ -51,13 +51,13 @@ def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
     """Write a figure as SVG, PDF or PNG, by the ending of the name. Its text stays editable."""
     kind = picture_format(path)
     with atomic_write(path, binary=True) as handle:
-        _render(figure, handle, kind)
+        write_figure(figure, handle, kind)
 
 
 def svg_text(figure: Figure) -> str:
     """Return the figure as one <svg> element."""
     buffer = io.BytesIO()
-    _render(figure, buffer, "svg")
+    write_figure(figure, buffer, "svg")
     document = buffer.getvalue().decode()
     # Inside a page this rule would restyle every element, and groups' names would repeat.
     document = document.replace("*{stroke-linejoin", "svg *{stroke-linejoin", 1)
@@ -75,7 +75,8 @@ def _compact_markers(run: re.Match[str]) -> str:
 
 
 @styled
-def _render(figure: Figure, handle: BinaryIO, kind: str) -> None:
+def write_figure(figure: Figure, handle: BinaryIO, kind: str) -> None:
+    """Write a figure to an open file, in one of `PICTURE_FORMATS`."""
     dpi = min(DPI, MOST_PIXELS_A_SIDE / max(figure.get_size_inches()))
     with warnings.catch_warnings():
         if kind == "svg":  # whose text is set by the viewer, with the viewer's fonts

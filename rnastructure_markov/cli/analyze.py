@@ -1,0 +1,155 @@
+"""`rnamarkov analyze`: from a lab's file to a report."""
+
+import dataclasses
+import warnings
+from collections.abc import Iterator
+from enum import Enum, StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from rnastructure_markov.cli.energy_options import Choice, Folding
+from rnastructure_markov.cli.input_options import Inputs
+from rnastructure_markov.cli.messages import note
+from rnastructure_markov.cli.output_options import FolderOption
+from rnastructure_markov.cli.progress import progress_bar
+from rnastructure_markov.cli.region_options import Regions
+from rnastructure_markov.cli.running import one_by_one
+from rnastructure_markov.core.errors import InputError, InputWarning, TooLargeError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.folding.options import EnergyOptions, Settings
+from rnastructure_markov.formats.source import Source
+from rnastructure_markov.pipelines.catalogue import is_folder
+from rnastructure_markov.pipelines.fingerprints import content_of
+from rnastructure_markov.pipelines.inputs import load_profile
+from rnastructure_markov.probing.models import DEFAULT_MODELS, NAMED_MODELS, resolve_model
+
+# The page grows by about 300 bytes a nucleotide.
+LONGEST = 200_000
+
+
+class PictureFormat(StrEnum):
+    SVG = "svg"
+    PDF = "pdf"
+    PNG = "png"
+
+
+ReferenceOption = Annotated[
+    str | None,
+    typer.Option(metavar="FILE", help="A known structure: CT, dot-bracket or BPSEQ."),
+]
+AgainstOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|FILE", help="The model to compare with. [default: deigan]"),
+]
+
+
+def command(
+    inputs: Inputs,
+    output: FolderOption,
+    regions: Regions,
+    choice: Choice,
+    folding: Folding,
+    reference: ReferenceOption = None,
+    against: AgainstOption = None,
+    pictures: Annotated[
+        list[PictureFormat] | None,
+        typer.Option(
+            case_sensitive=False, help="A format for pictures; may be repeated. [default: svg, pdf]"
+        ),
+    ] = None,
+) -> None:
+    """Check, fold and draw one RNA or genome, and write DIR/report.html.
+
+    The page works offline, and the pictures and data behind it lie beside it. Over 3,000 nt,
+    --max-distance defaults to 600.
+    """
+    from rnastructure_markov.report.analysis import Analysis, analyse, read_reference
+    from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
+
+    reading, model = inputs.reading, folding.energy.probing.model
+    criteria, method, options = regions.criteria(), choice.options(), folding.options()
+    data = [("input", inputs.input), ("reactivities", reading.shape), ("reference", reference)]
+    data += [("replicate", path) for path in reading.replicate or ()]
+    models = [name for name in (model, against) if name and name.lower() not in NAMED_MODELS]
+    settings = [("constraints", folding.constraints), *(("model", path) for path in models)]
+    paths = [path for _, path in data + settings if path]
+    _check_paths(paths, output, FILE_NAMES)
+
+    # A pipe can be read once only, so the loader and the checksum share one copy.
+    opened: dict[str, Source | Path] = {
+        path: Path(path) if is_folder(path) else Source(path) for _, path in data if path
+    }
+    profile = load_profile(
+        opened.get(inputs.input, inputs.input),
+        opened[reading.shape] if reading.shape else None,
+        **reading.options() | {"replicates": [opened[path] for path in reading.replicate or ()]},
+    )
+    if len(profile) > LONGEST:
+        raise TooLargeError(
+            f"a report takes up to {LONGEST:,} nt, and {profile.name!r} has {len(profile):,}; "
+            "choose a --region, or use rnamarkov genome"
+        )
+    known = read_reference(profile, opened[reference]) if reference else None
+
+    def work(profile: Profile, options: EnergyOptions) -> Analysis:
+        return analyse(
+            profile, options, method, criteria, model_name=model, rival=against, reference=known
+        )
+
+    [(_, analysis)] = one_by_one(work, [profile], options)
+    for message in analysis.notes[len(profile.notes) :]:
+        note(f"{profile.name}: {message}")
+    for check in analysis.checks:
+        if check.warning:
+            warnings.warn(f"{profile.name}: {check.text}", InputWarning, stacklevel=1)
+
+    opened |= {path: Source(path) for _, path in settings if path and Path(path).is_file()}
+    used = [_input_record(role, path, opened.get(path)) for role, path in data + settings if path]
+    chosen = dict(_flattened(reading, folding, choice, regions))
+    chosen |= _settled(profile, options, model) | {"max-distance": analysis.genome.max_distance}
+    formats = list(dict.fromkeys(pictures or (PictureFormat.SVG, PictureFormat.PDF)))
+    with progress_bar("drawing") as report:
+        write_analysis(output, analysis, formats, used, chosen, report)
+    note(f"wrote {output / PAGE}")
+
+
+def _check_paths(inputs: list[str], folder: Path, names: tuple[str, ...]) -> None:
+    """Refuse, before any work, what would fail or lose data after it."""
+    if inputs.count("-") > 1:
+        raise InputError("only one file can come from standard input")
+    if folder.exists() and not folder.is_dir():
+        raise InputError("this is a file; -o names the folder for the report", folder)
+    for target in filter(Path.is_file, (folder / name for name in names)):
+        if any(Path(path).is_file() and target.samefile(path) for path in inputs):
+            raise InputError("the report would replace this input; choose another folder", target)
+
+
+def _input_record(role: str, path: str, source: Source | Path | None) -> dict[str, str]:
+    # Reports get published, so they name files without their folders.
+    name = "standard input" if path == "-" else Path(path).absolute().name
+    checksum = content_of(source).checksum if source else "unknown: read from a pipe"
+    return {"role": role, "file": name, "sha256": checksum}
+
+
+def _flattened(*groups: Any) -> Iterator[tuple[str, object]]:
+    """Each option's name and value. Files are recorded as inputs instead."""
+    for group in groups:
+        for name, value in vars(group).items():
+            if dataclasses.is_dataclass(value):
+                yield from _flattened(value)
+            elif name not in ("shape", "replicate", "constraints", "threads"):
+                yield name.replace("_", "-"), value.value if isinstance(value, Enum) else value
+
+
+def _settled(profile: Profile, options: EnergyOptions, name: str | None) -> dict[str, object]:
+    """The values behind options that were left to their defaults."""
+    model = resolve_model(options.get("model"), profile.reagent)
+    return {
+        "reagent": profile.reagent,
+        "model": Path(name or DEFAULT_MODELS[profile.reagent]).name,
+        **{key: getattr(model, key, None) for key in ("scale", "threshold", "loops")},
+        "slope": options.get("slope", Settings().slope),
+        "intercept": options.get("intercept", Settings().intercept),
+    }

@@ -1,0 +1,240 @@
+"""`rnamarkov plot`: one picture, as SVG, PDF or PNG."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+
+import typer
+
+from rnastructure_markov.cli.analyze import AgainstOption, ReferenceOption
+from rnastructure_markov.cli.energy_options import Choice, Energy, Folding, Model
+from rnastructure_markov.cli.input_options import Inputs
+from rnastructure_markov.cli.messages import note
+from rnastructure_markov.cli.option_groups import expand_option_groups
+from rnastructure_markov.cli.output_options import refuse_to_replace
+from rnastructure_markov.cli.region_options import Regions
+from rnastructure_markov.cli.running import one_by_one
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.dot_bracket import is_structure_line
+from rnastructure_markov.pipelines.folds import fold_with_ensemble
+from rnastructure_markov.pipelines.genome import default_max_distance, fold_genome
+from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
+
+if TYPE_CHECKING:
+    from rnastructure_markov.report.figures import Picture
+
+# matplotlib is imported inside each command, so that --help and refusals are quick.
+
+Result = TypeVar("Result")
+command = typer.Typer(help="Draw one picture, as SVG, PDF or PNG.", no_args_is_help=True)
+
+StructureOption = Annotated[
+    str | None,
+    typer.Option(metavar="FILE|DOT-BRACKET", help="Show this structure instead of a prediction."),
+]
+ShowOption = Annotated[
+    tuple[int, int] | None,
+    typer.Option(metavar="FIRST LAST", help="Fold the whole RNA, but show only these positions."),
+]
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """What is drawn, and where it goes."""
+
+    inputs: Inputs
+    output: Annotated[
+        str,
+        typer.Option("--output", "-o", metavar="FILE", help="NAME.svg, NAME.pdf, NAME.png or -."),
+    ]
+    title: Annotated[str | None, typer.Option(help="[default: the record's name]")] = None
+
+    def profile(self) -> Profile:
+        """Check the output's name, and read the input."""
+        from rnastructure_markov.report.figures import picture_format
+
+        picture_format(self.output)
+        refuse_to_replace(self.inputs, Path(self.output))
+        return self.inputs.profile()
+
+    def draw(self, profile: Profile, plot: Callable[..., "Picture"], *args: Any, **kw: Any) -> None:
+        """Call a plotting function with the title and numbering, and save its picture."""
+        title = profile.name if self.title is None else self.title
+        plot(*args, title=title, first_position=profile.start, **kw).save(self.output)
+
+
+def _subcommand(function: Callable[..., None]) -> Callable[..., None]:
+    return command.command(function.__name__.lstrip("_"))(expand_option_groups(function))
+
+
+def _run(
+    work: Callable[..., Result], profile: Profile, options: EnergyOptions, **kw: Any
+) -> Result:
+    """Call a folding function, with the limit on distance that a long RNA gets."""
+    if not options.get("max_distance") and (distance := default_max_distance(len(profile))):
+        options["max_distance"] = distance
+        note(f"pairs are limited to {distance} nt; --max-distance changes that")
+    [(_, result)] = one_by_one(
+        lambda one, own: work(one.sequence, one.reactivities, **kw, **own), [profile], options
+    )
+    return result
+
+
+def _given(profile: Profile, structure: str) -> Structure:
+    from rnastructure_markov.report.analysis import read_reference
+
+    # pathlib raises on a name as long as a structure may be.
+    if is_structure_line(structure) and (len(structure) > 255 or not Path(structure).is_file()):
+        return Structure.from_dot_bracket(structure.strip())
+    return read_reference(profile, structure)
+
+
+def _refuse_idle_options(folding: Folding, choice: Choice, advice: str) -> None:
+    if choice != Choice() or folding != Folding(Energy(Model()), threads=folding.threads):
+        raise InputError(f"folding options have no effect on a given structure; {advice}")
+
+
+def _span(profile: Profile, show: tuple[int, int] | None) -> tuple[int, int] | None:
+    if show is None:
+        return None
+    last = profile.start + len(profile) - 1
+    if not profile.start <= show[0] <= show[1] <= last:
+        raise InputError(f"--show needs two positions, in order, from {profile.start} to {last}")
+    return show[0] - profile.start, show[1] - profile.start + 1
+
+
+@_subcommand
+def _structure(
+    canvas: Canvas,
+    choice: Choice,
+    folding: Folding,
+    structure: StructureOption = None,
+    predict: Annotated[
+        bool, typer.Option("--predict", help="Fold even if INPUT has a structure.")
+    ] = False,
+) -> None:
+    """A secondary structure, coloured by reactivity.
+
+    It is the one in --structure, or in INPUT, or else the prediction.
+    """
+    from rnastructure_markov.report.drawing import draw_structure
+
+    if structure and predict:
+        raise InputError("give --structure or --predict, not both")
+    profile = canvas.profile()
+    if structure:
+        _refuse_idle_options(folding, choice, "leave out --structure")
+        pairing = _given(profile, structure)
+    elif profile.structure is not None and profile.structure.pairs and not predict:
+        _refuse_idle_options(folding, choice, "INPUT has one, so add --predict")
+        note("drawing the structure in the input file; --predict draws the prediction")
+        pairing = profile.structure
+    else:
+        pairing = _run(fold, profile, folding.options(), **choice.options()).pairing
+    canvas.draw(profile, draw_structure, profile.sequence, pairing, profile.reactivities)
+
+
+@_subcommand
+def _profile(
+    canvas: Canvas,
+    threshold: Annotated[
+        float | None,
+        typer.Option(help=f"From here a state is High. [default: {DEFAULT_THRESHOLD} for SHAPE]"),
+    ] = None,
+) -> None:
+    """Reactivities, with their Low and High states."""
+    from rnastructure_markov.report.profile_plot import plot_profile
+
+    profile = canvas.profile()
+    if profile.reactivities is None:
+        raise InputError("there are no reactivities; give them with --shape", canvas.inputs.input)
+    if threshold is None and profile.reagent == "shape":
+        threshold = DEFAULT_THRESHOLD
+    canvas.draw(
+        profile,
+        plot_profile,
+        profile.sequence,
+        profile.reactivities,
+        standard_errors=profile.standard_errors,
+        threshold=threshold,
+    )
+
+
+@_subcommand
+def _arcs(
+    canvas: Canvas,
+    choice: Choice,
+    folding: Folding,
+    structure: StructureOption = None,
+    show: ShowOption = None,
+) -> None:
+    """Pair probabilities as arcs, over the structure."""
+    from rnastructure_markov.report.arcs import plot_arcs
+
+    profile = canvas.profile()
+    span, given = _span(profile, show), _given(profile, structure) if structure else None
+    prediction, ensemble = _run(fold_with_ensemble, profile, folding.options(), **choice.options())
+    pairing = prediction.pairing if given is None else given
+    canvas.draw(profile, plot_arcs, ensemble, profile.reactivities, structure=pairing, span=span)
+
+
+@_subcommand
+def _comparison(
+    canvas: Canvas,
+    choice: Choice,
+    folding: Folding,
+    structure: StructureOption = None,
+    reference: ReferenceOption = None,
+    against: AgainstOption = None,
+    drawing: Annotated[
+        bool, typer.Option("--drawing", help="Mark the differences on a drawing, not as arcs.")
+    ] = False,
+) -> None:
+    """The prediction against a reference, or against another model's."""
+    from rnastructure_markov.report.analysis import default_rival, model_label
+    from rnastructure_markov.report.arcs import plot_comparison
+
+    if reference and against:
+        raise InputError("give --reference or --against, not both")
+    if structure and reference:
+        _refuse_idle_options(folding, choice, "leave out --structure")
+    profile, options, model = canvas.profile(), folding.options(), folding.energy.probing.model
+    rival = against or default_rival(profile, model)
+    if not (reference or rival):
+        raise InputError("there is nothing to compare with; give --reference, or --shape")
+    if structure:
+        first, first_label = _given(profile, structure), "given"
+    else:
+        first = _run(fold, profile, options, **choice.options()).pairing
+        first_label = model_label(profile, model)
+    if reference:
+        second, second_label = _given(profile, reference), "reference"
+    else:
+        # Against a given structure, the model that the options describe is the rival.
+        if against or not structure:
+            options["model"], model = rival, rival
+        second = _run(fold, profile, options, **choice.options()).pairing
+        second_label = model_label(profile, model)
+    canvas.draw(
+        profile,
+        plot_comparison,
+        *(profile.sequence, first, second, profile.reactivities),
+        labels=(first_label, second_label),
+        drawing=drawing,
+    )
+
+
+@_subcommand
+def _tracks(canvas: Canvas, regions: Regions, folding: Folding, show: ShowOption = None) -> None:
+    """A genome's median reactivity, entropy, regions and arcs."""
+    from rnastructure_markov.report.genome_plot import plot_genome
+
+    profile = canvas.profile()
+    span = _span(profile, show)
+    genome = _run(fold_genome, profile, folding.options(), criteria=regions.criteria())
+    canvas.draw(profile, plot_genome, genome, span=span)

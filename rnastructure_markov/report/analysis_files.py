@@ -1,0 +1,151 @@
+"""The folder that `rnamarkov analyze` writes: the page, its pictures, data and record."""
+
+import json
+import platform
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TextIO
+
+from rnastructure_markov import __version__
+from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.shape import write_shape
+from rnastructure_markov.pipelines.genome_files import genome_writers
+from rnastructure_markov.report.analysis import Analysis
+from rnastructure_markov.report.analysis_page import analysis_page
+from rnastructure_markov.report.arcs import plot_arcs, plot_comparison
+from rnastructure_markov.report.drawing import draw_structure
+from rnastructure_markov.report.exterior import GENOME
+from rnastructure_markov.report.figures import PICTURE_FORMATS, Picture, write_figure
+from rnastructure_markov.report.genome_plot import plot_genome
+from rnastructure_markov.report.profile_plot import plot_profile
+
+PAGE, RECORD = "report.html", "run.json"
+RECORD_FORMAT = 1
+PICTURES = {
+    "structure": "The drawing of the structure",
+    "profile": "Reactivities and their states",
+    "arcs": "Pair probabilities over the structure",
+    "tracks": "Median reactivity, entropy, regions and arcs",
+    "against_reference": "The structure against the reference",
+    "against_model": "The structure against another model's",
+}
+DATA_FILES = {
+    ("structure.ct", "structure.dbn"): "The structure, as CT and in dot-bracket notation",
+    ("nucleotides.tsv",): "A row a nucleotide: reactivity, unpaired probability, entropy, medians",
+    ("reactivities.shape",): "The reactivities as they were folded; -999 is no data",
+    ("pairs.dp", "pairs.bp"): "Pair probabilities, for RNAstructure and for IGV",
+    ("regions.tsv", "regions.bed", "regions.dbn"): "The regions, each with its structure",
+    ("reactivity.wig", "median_reactivity.wig"): "Reactivity, for a genome browser",
+    ("entropy.wig", "median_entropy.wig"): "Shannon entropy, for a genome browser",
+}
+# Every name that a run may write.
+FILE_NAMES = (
+    *(PAGE, RECORD),
+    *(name for names in DATA_FILES for name in names),
+    *(f"{stem}.{kind}" for stem in PICTURES for kind in PICTURE_FORMATS),
+)
+_LIBRARIES = ("numpy", "scipy", "matplotlib")
+
+
+def write_analysis(
+    folder: Path,
+    analysis: Analysis,
+    formats: Sequence[str],
+    inputs: Sequence[Mapping[str, str]],
+    options: Mapping[str, object],
+    progress: Callable[[float], None] = lambda _done: None,
+) -> None:
+    """Write the report. A failure replaces no file, and success leaves none of an earlier run."""
+    pictures, writers = _pictures(analysis), _writers(analysis)
+    picture_files = {stem: [f"{stem}.{kind}" for kind in formats] for stem in pictures}
+    files = [
+        *((names, PICTURES[stem]) for stem, names in picture_files.items()),
+        *((list(names), text) for names, text in DATA_FILES.items() if names[0] in writers),
+        ([RECORD], "The record of this run"),
+    ]
+    record: dict[str, Any] = {
+        "format": RECORD_FORMAT,
+        "date": datetime.now(UTC).isoformat(timespec="seconds"),
+        "name": analysis.profile.name,
+        "inputs": inputs,
+        "options": options,
+        "versions": {
+            "rnamarkov": __version__,
+            "Python": platform.python_version(),
+            **{library: version(library) for library in _LIBRARIES},
+        },
+        "notes": analysis.notes,
+        "warnings": [check.text for check in analysis.checks if check.warning],
+        "files": [PAGE, *(name for names, _ in files for name in names)],
+    }
+    page = analysis_page(analysis, pictures, picture_files, files, record)
+    writers = {
+        PAGE: lambda handle: handle.writelines([page]),
+        RECORD: lambda handle: handle.writelines([json.dumps(record, indent=2), "\n"]),
+        **writers,
+    }
+
+    folder.mkdir(parents=True, exist_ok=True)
+    left_over = _earlier_files(folder).difference(record["files"])
+    with ExitStack() as stack:
+        for name, write in writers.items():
+            text = stack.enter_context(atomic_write(folder / name))
+            write(text)
+            text.flush()
+        for done, (stem, picture) in enumerate(pictures.items(), 1):
+            progress(done / (len(pictures) + 1))
+            for kind in formats:
+                image = stack.enter_context(atomic_write(folder / f"{stem}.{kind}", binary=True))
+                write_figure(picture, image, kind)
+                image.flush()
+    for name in left_over:
+        (folder / name).unlink(missing_ok=True)
+
+
+def _earlier_files(folder: Path) -> set[str]:
+    """The files that an earlier run says it wrote here."""
+    try:
+        return set(FILE_NAMES).intersection(json.loads((folder / RECORD).read_bytes())["files"])
+    except (OSError, ValueError, KeyError, TypeError):
+        return set()
+
+
+def _writers(analysis: Analysis) -> dict[str, Callable[[TextIO], None]]:
+    stems = {"ct": "structure.", "dbn": "structure.", "dp": "pairs.", "bp": "pairs."}
+    writers = {
+        stems.get(ending, "") + ending: write
+        for ending, write in genome_writers(analysis.profile, analysis.genome).items()
+    }
+    writers["reactivities.shape"] = lambda handle: write_shape(handle, analysis.genome.reactivities)
+    names = (name for names in DATA_FILES for name in names)
+    need_data = () if analysis.probed else ("reactivit", "median_reactivity", "regions")
+    return {name: writers[name] for name in names if not name.startswith(need_data)}
+
+
+def _pictures(analysis: Analysis) -> dict[str, Picture]:
+    profile, genome = analysis.profile, analysis.genome
+    sequence, pairing = profile.sequence, genome.prediction.pairing
+    values = genome.reactivities if analysis.probed else None
+    heading: dict[str, Any] = {"title": profile.name, "first_position": profile.start}
+    pictures: dict[str, Picture] = {
+        "structure": draw_structure(sequence, pairing, values, **heading)
+    }
+    # A genome's single bars can't be seen on a page, and its tracks have the arcs.
+    if len(profile) <= GENOME:
+        if values is not None:
+            errors, threshold = profile.standard_errors, analysis.threshold
+            pictures["profile"] = plot_profile(
+                sequence, values, standard_errors=errors, threshold=threshold, **heading
+            )
+        pictures["arcs"] = plot_arcs(genome.ensemble, values, structure=pairing, **heading)
+    pictures["tracks"] = plot_genome(genome, **heading)
+    for other in analysis.others:
+        if other.pairing != pairing:
+            labels = analysis.model, other.label
+            pictures[other.stem] = plot_comparison(
+                sequence, pairing, other.pairing, values, labels=labels, **heading
+            )
+    return pictures

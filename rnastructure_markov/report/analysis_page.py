@@ -1,0 +1,176 @@
+"""The page of `rnamarkov analyze`, and the data that its scripts draw from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from rnastructure_markov.analysis.scoring import score
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.structure import UNPAIRED, Structure
+from rnastructure_markov.probing.states import discretise
+from rnastructure_markov.report import style
+from rnastructure_markov.report.analysis import Analysis
+from rnastructure_markov.report.drawing import Drawing, draw_structure
+from rnastructure_markov.report.exterior import GENOME
+from rnastructure_markov.report.figures import Picture
+from rnastructure_markov.report.page import render_page
+from rnastructure_markov.report.profile_plot import bar_limits
+from rnastructure_markov.report.style import PROBABILITY, REACTIVITY
+
+# A genome is drawn in parts of about this many nucleotides.
+PART = 800
+# The tracks show single nucleotides in views of up to this many.
+DETAIL = 1200
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch that no pair or region leaves."""
+
+    start: int
+    end: int
+    drawing: Drawing
+
+
+def analysis_page(
+    analysis: Analysis,
+    pictures: Mapping[str, Picture],
+    picture_files: Mapping[str, Sequence[str]],
+    files: Sequence[tuple[Sequence[str], str]],
+    record: Mapping[str, Any],
+) -> str:
+    """Return the page. `files` are groups of names, each with what it holds."""
+    genome = analysis.genome
+    parts = _parts(analysis, pictures["structure"])
+    scores = [score(genome.prediction.pairing, other.pairing) for other in analysis.others]
+    return render_page(
+        "analysis.html",
+        analysis=analysis,
+        profile=analysis.profile,
+        genome=genome,
+        probed=analysis.probed,
+        tiles=_tiles(analysis),
+        parts=parts,
+        keys=_keys(analysis),
+        comparisons=[
+            (other, counts, pictures.get(other.stem))
+            for other, counts in zip(analysis.others, scores, strict=True)
+        ],
+        pictures=picture_files,
+        files=files,
+        record=record,
+        data=_data(analysis, parts),
+    )
+
+
+def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
+    genome = analysis.genome
+    i, j, probabilities = genome.ensemble.pairs
+    sure = (genome.prediction.pairing.partners[i] == j) & (probabilities >= PROBABILITY.breaks[-1])
+    pairs, distance = len(genome.prediction.pairs), genome.max_distance
+    coverage = (~np.isnan(genome.reactivities)).mean()
+    return [
+        ("Length", f"{len(analysis.profile):,}", "nt"),
+        ("With data", f"{np.floor(coverage * 100):.0f}%", ""),
+        ("Pairs", f"{pairs:,}", f"{sure.sum():,} at ≥ 80%"),
+        ("Energy", f"{genome.prediction.energy:,.1f}".replace("-", "−"), "kcal/mol"),
+        ("Ensemble energy", f"{genome.ensemble.energy:,.1f}".replace("-", "−"), "kcal/mol"),
+        ("Maximum distance", f"{distance:,}" if distance else "None", "nt" if distance else ""),
+    ]
+
+
+def _keys(analysis: Analysis) -> dict[str, list[tuple[str, str]]]:
+    keys = {}
+    if analysis.probed:
+        labels = [label.removeprefix("Reactivity ") for label in REACTIVITY.labels]
+        keys["Reactivity"] = [*zip(labels, REACTIVITY.colours, strict=True)]
+        keys["Reactivity"].append(("no data", style.NO_DATA))
+    if (threshold := analysis.threshold) is not None:
+        labels = [f"Low (< {threshold:g})", "High"]
+        keys["State"] = [*zip(labels, style.STATE_COLOURS, strict=True)]
+    keys["Pair probability"] = [*zip(PROBABILITY.labels, PROBABILITY.colours, strict=True)][1:]
+    return keys
+
+
+def _parts(analysis: Analysis, whole: Picture) -> list[Part]:
+    profile, pairing = analysis.profile, analysis.genome.prediction.pairing
+    length = len(profile)
+    if length <= GENOME and isinstance(whole, Drawing):
+        return [Part(0, length, whole)]
+    reach = np.maximum(pairing.partners, np.arange(length))
+    for region in analysis.genome.regions:
+        reach[region.start] = max(reach[region.start], region.end - 1)
+    cuts = [0]
+    for cut in (np.flatnonzero(np.maximum.accumulate(reach) == np.arange(length)) + 1).tolist():
+        if cut == length or (cut - cuts[-1] >= 0.75 * PART and length - cut >= PART / 4):
+            cuts.append(cut)
+
+    def draw(start: int, end: int) -> Drawing:
+        partners = pairing.partners[start:end]
+        inside = Structure(np.where(partners == UNPAIRED, partners, partners - start))
+        values = analysis.genome.reactivities[start:end] if analysis.probed else None
+        sequence = profile.sequence[start:end]
+        return draw_structure(sequence, inside, values, first_position=profile.start + start)
+
+    return [Part(start, end, draw(start, end)) for start, end in pairwise(cuts)]
+
+
+def _rounded(values: FloatArray, digits: int = 3) -> list[float | None]:
+    return [None if value != value else value for value in np.round(values, digits).tolist()]
+
+
+def _data(analysis: Analysis, parts: Sequence[Part]) -> dict[str, Any]:
+    profile, genome = analysis.profile, analysis.genome
+    i, j, probabilities = genome.ensemble.pairs
+    levels = PROBABILITY.classes(probabilities)
+    columns = (i, j, probabilities.astype(float).round(3), levels)
+    data: dict[str, Any] = {
+        "first": profile.start,
+        "sequence": profile.sequence.upper(),
+        "partners": genome.prediction.pairing.partners.tolist(),
+        "pairs": list(zip(*(column[levels > 0].tolist() for column in columns), strict=True)),
+        "unpaired": _rounded(genome.ensemble.unpaired),
+        "entropy": _rounded(genome.ensemble.entropy),
+        "medianEntropy": _rounded(genome.median_entropy),
+        "regions": [(region.start, region.end) for region in genome.regions],
+        "detail": DETAIL,
+        "parts": [
+            {
+                "start": part.start,
+                "step": part.drawing.step,
+                "x": _rounded(part.drawing.places.real, 1),
+                "y": _rounded(part.drawing.places.imag, 1),
+            }
+            for part in parts
+        ],
+        "colours": {
+            "reactivity": [*REACTIVITY.colours, style.SHARED],
+            "probability": PROBABILITY.colours,
+            "states": style.STATE_COLOURS,
+            "median": style.MEDIAN_COLOURS,
+            "entropy": style.BROWN,
+            "region": style.REGION,
+            "noData": style.NO_DATA,
+            "accent": style.BLUE,
+            "ink": style.INK,
+            "muted": style.MUTED,
+            "faint": style.FAINT,
+        },
+    }
+    if analysis.probed:
+        values = genome.reactivities
+        data |= {
+            "reactivities": _rounded(values),
+            "classes": (REACTIVITY.classes(values) % (len(REACTIVITY.colours) + 1)).tolist(),
+            "limits": bar_limits(values),
+            "medianReactivity": _rounded(genome.median_reactivity),
+            "maxReactivity": min(genome.scan.max_reactivity, np.nanmax(values)),
+        }
+    if profile.standard_errors is not None:
+        data["errors"] = _rounded(profile.standard_errors)
+    if analysis.threshold is not None:
+        data["states"] = discretise(genome.reactivities, analysis.threshold).tolist()
+    return data
