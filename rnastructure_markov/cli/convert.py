@@ -7,11 +7,12 @@ from typing import Annotated, TextIO, TypeVar
 import typer
 
 from rnastructure_markov.cli.input_options import Inputs, Reading
+from rnastructure_markov.cli.output_options import open_output
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.detect import read_records, read_structures
 from rnastructure_markov.formats.dp import read_dp, write_dp
-from rnastructure_markov.formats.output import FileNamer, atomic_write
+from rnastructure_markov.formats.output import FileNamer
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.formats.tracks import write_bp
@@ -56,19 +57,21 @@ def command(
     if kind in SEQUENCE_WRITERS:
         _refuse_options(kind, reading, "record", "region", "column")
         options["sequence_only"] = True
-        _write(output, kind, SEQUENCE_WRITERS[kind], load_profiles(inputs.input, **options))
+        _write(inputs, output, kind, SEQUENCE_WRITERS[kind], load_profiles(inputs.input, **options))
     elif kind in PROFILE_WRITERS:
         options.update({"keep_unit_scale": True, "need_sequence": kind in _WITH_LETTERS})
         profiles = map(_with_data, load_profiles(inputs.input, reading.shape, **options))
-        _write(output, kind, PROFILE_WRITERS[kind], profiles)
+        _write(inputs, output, kind, PROFILE_WRITERS[kind], profiles)
     elif kind in STRUCTURE_WRITERS:
         _refuse_options(kind, reading, "record")
-        _write(output, kind, STRUCTURE_WRITERS[kind], _structures(inputs.input, reading.record))
+        _write(
+            inputs, output, kind, STRUCTURE_WRITERS[kind], _structures(inputs.input, reading.record)
+        )
     else:
         _refuse_options(kind, reading, "record")
         source = Source(inputs.input)
         plot = read_dp(source)
-        with atomic_write(output) as handle:
+        with open_output(output, inputs) as handle:
             if kind == "dp":
                 write_dp(handle, plot.length, plot.i, plot.j, plot.probabilities)
             else:  # a dot plot names no sequence
@@ -98,17 +101,18 @@ def _structures(path: str, wanted: str | None) -> Iterator[NamedStructure]:
 
 
 def _write(
+    inputs: Inputs,
     output: str | None,
     kind: str,
     writer: Callable[[TextIO, Iterable[Entry]], None],
     entries: Iterable[Entry],
 ) -> None:
     if output is None or output == "-" or not (output.endswith("/") or Path(output).is_dir()):
-        with atomic_write(output) as handle:
+        with open_output(output, inputs) as handle:
             writer(handle, entries)
         return
     stem_for = FileNamer()
     for entry in entries:
         Path(output).mkdir(parents=True, exist_ok=True)
-        with atomic_write(Path(output, f"{stem_for(entry.name)}.{kind}")) as handle:
+        with open_output(str(Path(output, f"{stem_for(entry.name)}.{kind}")), inputs) as handle:
             writer(handle, [entry])

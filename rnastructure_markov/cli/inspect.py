@@ -6,8 +6,14 @@ from typing import Annotated
 
 import typer
 
-from rnastructure_markov.cli.input_options import ColumnOption, OffsetOption, RecordOption
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.cli.input_options import (
+    ColumnOption,
+    Inputs,
+    OffsetOption,
+    Reading,
+    RecordOption,
+)
+from rnastructure_markov.cli.output_options import OutputOption, open_output
 from rnastructure_markov.pipelines.inspection import Description, describe_file
 
 
@@ -28,9 +34,7 @@ def command(
         typer.Option(help="With no reference, check the register against the unprobed ensemble."),
     ] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Write a JSON line a record.")] = False,
-    output: Annotated[
-        str | None, typer.Option("-o", "--output", metavar="FILE", help="Write here.")
-    ] = None,
+    output: OutputOption = None,
 ) -> None:
     """Say what a file holds and how good it is: coverage, scale, reagent and register."""
     descriptions = describe_file(
@@ -42,7 +46,8 @@ def command(
         offset=offset,
         fold=fold,
     )
-    with atomic_write(output) as handle:
+    files_read = Inputs(file, Reading(shape=sequence, replicate=[reference] if reference else None))
+    with open_output(output, files_read) as handle:
         for description in descriptions:
             lines = [json.dumps(description)] if as_json else _as_text(description)
             handle.writelines(f"{line}\n" for line in lines)

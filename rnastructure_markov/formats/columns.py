@@ -94,8 +94,10 @@ def _skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None,
         if index and is_header(above) and (has_number or len(cells) == len(above)):
             # Words that outnumber the columns are a title. R leaves its row names unheaded.
             width = max(len(cells) for _, cells in head[index:])
-            if len(above) >= len(cells) - 1 and not any(above[width:]) and not is_header(cells):
-                return [""] * (len(cells) - len(above)) * bool(cells[-1]) + above, head[index:]
+            unheaded = len(cells) - len(above)
+            fits = unheaded <= 0 or (unheaded == 1 and all(is_header([cell]) for cell in above[:2]))
+            if fits and not any(above[width:]) and not is_header(cells):
+                return [""] * unheaded * bool(cells[-1]) + above, head[index:]
         plain = any(cells) and all(is_value(cell) or len(cell) == 1 for cell in cells)
         # A first row with a slip in it is a fault to report, and no title.
         numbered = cells[0].isdigit() and any(len(c) == len(cells) for _, c in head[index + 1 :])

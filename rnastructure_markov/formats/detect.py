@@ -1,6 +1,7 @@
 """Telling a file's format from its content, and reading a file of any format."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -47,7 +48,8 @@ def detect_format(path: Readable) -> str:
         return "rna-framework"
     if head[0].startswith("{"):
         return "json"
-    if head[0].startswith(";") and not headed and not any(map(is_number, split_row(head[-1])[1:])):
+    commented = source.head.removeprefix(BOM_UTF8).lstrip().startswith(b";")
+    if commented and not headed and not any(map(is_number, split_row(head[-1].removesuffix("1")))):
         return "seq"
     for text in () if headed else head[:6]:
         if named := _format_named_by(text):
@@ -67,7 +69,8 @@ def detect_format(path: Readable) -> str:
         return _headed_format(source)
     last = splitter(head[-1:])(head[-1])
     if tracks.is_bedgraph_row(last) and (
-        suffix in (".bedgraph", ".bg") or not (is_number(last[0]) or any(map(is_header, rows)))
+        suffix in (".bedgraph", ".bg")
+        or not (is_number(last[0]) or any(len(c) > 3 and is_header(c) for c in rows))
     ):
         return "track"
     return "icshape" if any(map(row_per_rna.is_icshape_line, head[:4])) else "table"

@@ -57,7 +57,7 @@ class _Construct:
         return self.fields.get(keyword, (0, ""))[1]
 
     def records(self) -> Iterator[Record]:
-        lanes = {row: lane for row, lane in self.lanes.items() if "values" in lane}
+        lanes = {row: lane for row, lane in sorted(self.lanes.items()) if "values" in lane}
         if not lanes:
             raise self.source.error("this RDAT file has no REACTIVITY rows")
         line, stated = self.fields.get("OFFSET", (0, "0"))

@@ -112,7 +112,7 @@ def as_source(path: Readable) -> Source:
 def numbered_lines(text: str, first: int, keep_blank: bool = False) -> list[Line]:
     """Split text into lines, leaving out those with nothing but spaces and empty cells."""
     lines = enumerate(text.removesuffix("\n").split("\n"), first)
-    return [line for line in lines if keep_blank or line[1].strip(_EMPTY) or line[1][:1] == ";"]
+    return [line for line in lines if keep_blank or line[1].strip(_EMPTY)]
 
 
 def is_comment(text: str) -> bool:

@@ -23,6 +23,13 @@ from rnastructure_markov.formats.tracks import write_bedgraph, write_wig
 ProfileWriter = Callable[[TextIO, Iterable[Profile]], None]
 
 
+def _write_seq(handle: TextIO, profiles: Iterable[Profile]) -> None:
+    """Here lower case would force a nucleotide to be unpaired, so it stays only if it did so."""
+    write_seq(
+        handle, (p if p.case_matters else Profile(p.name, p.sequence.upper()) for p in profiles)
+    )
+
+
 def _write_shape(handle: TextIO, profiles: Iterable[Profile]) -> None:
     """One profile is written as RNAstructure reads it; more need their names."""
     profiles = iter(profiles)
@@ -58,7 +65,7 @@ def _write_tracks(handle: TextIO, profiles: Iterable[Profile], write: Callable[.
         write(handle, profile.name, profile.values_or_missing(), title, profile.start)
 
 
-SEQUENCE_WRITERS: dict[str, ProfileWriter] = {"fasta": write_fasta, "seq": write_seq}
+SEQUENCE_WRITERS: dict[str, ProfileWriter] = {"fasta": write_fasta, "seq": _write_seq}
 PROFILE_WRITERS: dict[str, ProfileWriter] = {
     "shape": _write_shape,
     "map": _write_map,

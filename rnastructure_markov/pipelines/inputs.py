@@ -241,6 +241,16 @@ def _match(record: Record, opened: Catalogue, path: Readable, alone: bool) -> Re
     if found is None:
         advice = "choose one with --record" if alone else "records are matched by name"
         raise NoDataError(f"there is no profile for {record.name!r}; {advice}", _shown(path))
+    if (
+        alone
+        and not opened.only
+        and isinstance(opened, FileCatalogue)
+        and found.name in opened.unused()
+    ):
+        raise InputError(
+            f"more than one record is named {found.name!r}; choose one with --record NUMBER",
+            found.path,
+        )
     if found.fault:
         raise found.fault
     if found.rows is None:

@@ -19,7 +19,7 @@ FEWEST_VALUES = 10
 LOWEST_LEVEL, HIGHEST_LEVEL = 0.35, 6.0
 HIGHEST_MEDIAN = 1.5
 # Profiles on a 0-1 scale are multiplied by this; benchmarks/unit_scale.py measures it.
-UNIT_SCALE_FACTOR = 1.6
+UNIT_SCALE_FACTOR = 1.4
 
 
 class Scale(StrEnum):
