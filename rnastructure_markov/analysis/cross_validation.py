@@ -1,8 +1,10 @@
 """Choosing a Markov model for each family from the other families alone."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import TypeAlias
 
 import numpy as np
 
@@ -10,9 +12,11 @@ from rnastructure_markov.analysis.engine import Engine, Job, Progress, no_progre
 from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.analysis.training import train_tables
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.datasets.records import Dataset
+from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.tables import MarkovTables
+
+Setting: TypeAlias = tuple[float, float]  # λ, t
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Grid:
         if not len(self.thresholds) or not len(self.scales):
             raise InputError("the grid needs at least one threshold and one scale")
 
-    def settings(self, template: MarkovModel) -> list[tuple[float, float]]:
+    def settings(self, template: MarkovModel) -> list[Setting]:
         """Each (λ, t), in order of preference. The likelihood ratio keeps its own λ."""
         scales = [template.scale] if template.variant == "likelihood-ratio" else self.scales
         return sorted(set(product(scales, self.thresholds)))
@@ -57,13 +61,16 @@ def choose_models(
         )
     tables = {family: train_tables(dataset.without(family), grid.thresholds) for family in families}
     settings = {name: grid.settings(template) for name, template in templates.items()}
-    trials = [(name, s) for name in templates if len(settings[name]) > 1 for s in settings[name]]
-    candidates = [(templates[name], setting) for name, setting in trials]
-    f1 = dict(zip(trials, _training_f1(dataset, candidates, tables, engine, progress), strict=True))
+    # The variants that share a setting are folded together, each from the last one's structure.
+    trials: dict[Setting, dict[str, MarkovModel]] = {}
+    for name, template in templates.items():
+        for setting in settings[name] if len(settings[name]) > 1 else ():
+            trials.setdefault(setting, {})[name] = template
+    f1 = _training_f1(dataset, trials, tables, engine, progress)
 
     choices: dict[str, dict[str, Choice]] = {name: {} for name in templates}
     for name, family in product(templates, families):
-        scores = [f1.get((name, setting), {}).get(family, np.nan) for setting in settings[name]]
+        scores = [f1.get((setting, name, family), np.nan) for setting in settings[name]]
         # The first of equal scores has the smallest λ, and then t.
         best = int(np.argmax(np.round(scores, 9)))
         model = _candidate(templates[name], settings[name][best], tables[family])
@@ -71,38 +78,38 @@ def choose_models(
     return choices
 
 
-def _candidate(
-    template: MarkovModel, setting: tuple[float, float], tables: MarkovTables
-) -> MarkovModel:
+def _candidate(template: MarkovModel, setting: Setting, tables: MarkovTables) -> MarkovModel:
     return replace(template, tables=tables, scale=setting[0], threshold=setting[1])
 
 
 def _training_f1(
     dataset: Dataset,
-    candidates: Sequence[tuple[MarkovModel, tuple[float, float]]],
+    trials: Mapping[Setting, Mapping[str, MarkovModel]],
     tables: Mapping[str, MarkovTables],
     engine: Engine,
     progress: Progress,
-) -> list[dict[str, float]]:
-    """For each candidate and held-out family, the other families' mean F1 under its tables."""
-    # The held-out families whose training sets hold each RNA.
-    trained_for = {rna.name: [held for held in tables if held != rna.family] for rna in dataset}
-    sizes = {family: len(dataset.only(family)) for family in tables}
+) -> dict[tuple[Setting, str, str], float]:
+    """By setting, template and held-out family: the other families' mean F1 under its tables."""
+
+    def cases(setting: Setting, rna: ReferenceRna) -> list[tuple[str, str]]:
+        return [(name, held) for name in trials[setting] for held in tables if held != rna.family]
 
     def jobs() -> Iterator[Job]:
-        for template, setting in candidates:
-            models = {held: _candidate(template, setting, tables[held]) for held in tables}
+        for setting, templates in trials.items():
+            models = {
+                (name, held): _candidate(templates[name], setting, tables[held])
+                for name, held in product(templates, tables)
+            }
             for rna in dataset:
-                yield rna, [models[held] for held in trained_for[rna.name]]
+                yield rna, [models[case] for case in cases(setting, rna)]
 
-    means = [dict.fromkeys(tables, 0.0) for _ in candidates]
-    places = product(means, dataset)
-    for done, (structures, (mean, rna)) in enumerate(
-        zip(engine.fold_all(jobs()), places, strict=True), start=1
-    ):
-        weight = 100 / sizes[rna.family] / (len(tables) - 1)
+    sizes = Counter(rna.family for rna in dataset)
+    means: dict[tuple[Setting, str, str], float] = defaultdict(float)
+    folded = zip(engine.fold_all(jobs()), product(trials, dataset), strict=True)
+    for done, (structures, (setting, rna)) in enumerate(folded, start=1):
+        weight = 100 / sizes[rna.family] / (len(sizes) - 1)
         f1 = {structure: score(structure, rna.nested).f1 for structure in set(structures)}
-        for held, structure in zip(trained_for[rna.name], structures, strict=True):
-            mean[held] += weight * f1[structure]
-        progress(done / len(candidates) / len(dataset))
+        for (name, held), structure in zip(cases(setting, rna), structures, strict=True):
+            means[setting, name, held] += weight * f1[structure]
+        progress(done / len(trials) / len(dataset))
     return means

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import TypeAlias
 
+from rnastructure_markov.analysis.shared_folds import fold_alike
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna
 from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.folding.external import ExternalFold, ExternalFoldError
-from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.folding.task import Task
+from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.terms import ProbingModel
 
 Job: TypeAlias = tuple[ReferenceRna, Sequence[ProbingModel]]
@@ -39,20 +42,35 @@ class Engine:
 
     def _fold(self, job: Job) -> list[Structure]:
         rna, models = job
-        return [self._fold_one(rna, model) for model in models]
+        if self.external:
+            return [_fold_outside(self.external, rna, model) for model in models]
+        structures: list[Structure] = []
+        for _, alike in groupby(models, key=_likeness):
+            tasks = [
+                Task.prepare(
+                    rna.sequence,
+                    rna.reactivities,
+                    model=model,
+                    reagent=rna.reagent,
+                    threads=1,
+                    progress=stop_if_cancelled,
+                )
+                for model in alike
+            ]
+            structures += fold_alike(tasks, structures[-1] if structures else None)
+        return structures
 
-    def _fold_one(self, rna: ReferenceRna, model: ProbingModel) -> Structure:
-        stop_if_cancelled()
-        if self.external is None:
-            return fold(
-                rna.sequence,
-                rna.reactivities,
-                model=model,
-                reagent=rna.reagent,
-                threads=1,
-                progress=stop_if_cancelled,
-            ).pairing
-        try:
-            return self.external(rna.sequence, rna.reactivities, model)
-        except ExternalFoldError as error:
-            raise ExternalFoldError(f"folding {rna.name}: {error}") from None
+
+def _likeness(model: ProbingModel) -> object:
+    """Markov models that differ only in their tables or tetraloop term mostly fold alike."""
+    if isinstance(model, MarkovModel):
+        return model.variant, model.loops, model.scale, model.threshold
+    return id(model)
+
+
+def _fold_outside(program: ExternalFold, rna: ReferenceRna, model: ProbingModel) -> Structure:
+    stop_if_cancelled()
+    try:
+        return program(rna.sequence, rna.reactivities, model)
+    except ExternalFoldError as error:
+        raise ExternalFoldError(f"folding {rna.name}: {error}") from None

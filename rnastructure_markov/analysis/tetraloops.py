@@ -62,7 +62,7 @@ def position_tests(dataset: Dataset) -> pd.DataFrame:
                     "second": second + 1,
                     "loops": len(differences),
                     "mean_difference": differences.mean(),
-                    "p_value": signed_rank_p(differences.to_numpy(np.float64), "two-sided"),
+                    "p_value": signed_rank_p(np.asarray(differences, np.float64), "two-sided"),
                 }
             )
     return pd.DataFrame(rows)

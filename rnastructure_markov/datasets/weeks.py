@@ -9,11 +9,13 @@ from typing import Any
 
 import pooch
 
+from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputWarning, RnaMarkovError
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.folding.nesting import nested_by_energy
 from rnastructure_markov.formats.ct import read_ct
+from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.shape import read_shape
 
 COMMIT = "18e5110e018a8efbba4d4d774bfd5fa18b23f9e4"
@@ -60,20 +62,22 @@ def fetch_weeks(
             warnings.simplefilter("ignore", InputWarning)
             whole = next(read_ct(ct))
         reactivities = read_shape(shape, len(whole.sequence))
-        for rna in entry["rnas"]:
-            start, stop = rna["start"] - 1, rna["start"] - 1 + rna["length"]
-            sequence = whole.sequence[start:stop]
-            inside = [
-                (i - start, j - start) for i, j in whole.structure.pairs if start <= i < j < stop
-            ]
-            reference = Structure.from_pairs(len(sequence), inside)
-            nested = nested_by_energy(sequence, reference)
-            values = reactivities[start:stop]
-            rnas.append(
-                ReferenceRna(rna["name"], rna["family"], sequence, values, reference, nested)
-            )
+        rnas += [_cut(whole, reactivities, part) for part in entry["rnas"]]
         progress(done / len(sources))
     return Dataset(sorted(rnas, key=lambda rna: rna.name))
+
+
+def _cut(whole: NamedStructure, reactivities: FloatArray, part: dict[str, Any]) -> ReferenceRna:
+    """Pairs that leave the part are dropped."""
+    start, length = part["start"] - 1, part["length"]
+    stop = start + length
+    sequence = whole.sequence[start:stop]
+    inside = [(i - start, j - start) for i, j in whole.structure.pairs if start <= i < j < stop]
+    reference = Structure.from_pairs(length, inside)
+    tied = [(i - 1, j - 1) for i, j in part.get("tied", [])]
+    nested = Structure.from_pairs(length, nested_by_energy(sequence, reference).pairs + tied)
+    values = reactivities[start:stop]
+    return ReferenceRna(part["name"], part["family"], sequence, values, reference, nested)
 
 
 def _download(base_url: str, name: str, sha256: str, folder: Path) -> Path:

@@ -67,7 +67,7 @@ def test_export_writes_tables_and_states(folder, tmp_path):
     ],
 )
 def test_text_json_and_tsv_agree(folder, tmp_path, arguments, tables):
-    outcome = rnamarkov(*arguments, folder, "-o", tmp_path)
+    outcome = rnamarkov(*arguments, folder, "--reagent", "shape", "-o", tmp_path)
     assert (outcome.status, outcome.err) == (0, "")
     assert len(outcome.out.splitlines()) > 5
     document = as_json(*arguments, folder)

@@ -5,8 +5,10 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from command_line import rnamarkov
 
+import rnastructure_markov as rm
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.datasets.weeks import is_weeks_set
+from rnastructure_markov.folding.nesting import nested_by_energy
 
 
 @pytest.fixture
@@ -52,6 +54,8 @@ def test_the_fetched_set_is_the_reference_one_and_is_cached(shared, serve, tmp_p
         assert ours.reactivities.tobytes() == theirs.reactivities.tobytes()
         for field in ("name", "family", "sequence", "reference", "nested"):
             assert getattr(ours, field) == getattr(theirs, field), (ours.name, field)
+        least = rm.evaluate(ours.sequence, nested_by_energy(ours.sequence, ours.reference))
+        assert rm.evaluate(ours.sequence, ours.nested) == least
 
     assert fetch(url, tmp_path).status == 0
     assert len(asked) == 40

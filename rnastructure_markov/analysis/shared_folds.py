@@ -1,0 +1,83 @@
+"""Exact minimum-energy structures under many similar models, from few folds.
+
+Take a structure, and make a worst case for it out of several models: each term that it pays has
+its highest value among them, and every other term its lowest. No rival does better against it
+under any one model than it does there. So if the structure is the best in its worst case, one
+fold has shown that it is the best under them all.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rnastructure_markov.analysis.motifs import parse_motifs
+from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.folding.task import Task
+from rnastructure_markov.probing import terms as rows
+
+_ARM_BLOCKS = {"hairpin": rows.HAIRPIN, "internal": rows.INTERNAL, "bulge": rows.BULGE}
+# For fewer tasks than this, trying a worst case can't save a fold.
+_FEWEST_SHARING = 3
+
+
+def fold_alike(tasks: Sequence[Task], guess: Structure | None = None) -> list[Structure]:
+    """Return each task's best structure. The tasks may differ in their probing terms only.
+
+    A right `guess`, such as the best structure under another model, saves a fold.
+    """
+    if len(tasks) < _FEWEST_SHARING:
+        return [task.minimise()[0] for task in tasks]
+    terms = np.array([task.terms for task in tasks])
+    # The most typical come first, so that those left out of a worst case are the outliers.
+    waiting = np.abs(terms - terms.mean(axis=0)).sum(axis=(1, 2)).argsort(kind="stable").tolist()
+    best: dict[int, Structure] = {}
+    while len(waiting) >= _FEWEST_SHARING:
+        first = tasks[waiting[0]]
+        candidate = first.minimise()[0] if guess is None else guess
+        count = _count_settled(first, terms[waiting], candidate) or int(guess is None)
+        best |= dict.fromkeys(waiting[:count], candidate)
+        waiting, guess = waiting[count:], None
+    return [best[k] if k in best else task.minimise()[0] for k, task in enumerate(tasks)]
+
+
+def _count_settled(task: Task, terms: FloatArray, candidate: Structure) -> int:
+    """Return a number of leading `terms` under which `candidate` is proved to be the best."""
+    paid = paid_terms(candidate)
+
+    def worst_case(count: int) -> Task:
+        values = np.where(paid, terms[:count].max(axis=0), terms[:count].min(axis=0))
+        return replace(task, parts={"worst case": rows.EnergyTerms(values)})
+
+    def is_beaten(count: int) -> bool:
+        case = worst_case(count)
+        return case.energy(rival) <= case.energy(candidate)
+
+    count = len(terms)
+    while count >= _FEWEST_SHARING:
+        rival = worst_case(count).minimise()[0]
+        if rival == candidate:
+            return count
+        count = bisect_left(range(1, count), True, key=is_beaten)
+    return 0
+
+
+def paid_terms(structure: Structure) -> BoolArray:
+    """Which entries of an array of energy terms a nested structure pays."""
+    paid = np.zeros((rows.ROWS, len(structure)), dtype=bool)
+    for motif in parse_motifs(structure, "pu"):
+        for arm in motif.arms:
+            first, last, whole = arm[0], arm[-1], slice(arm.start, arm.stop)
+            if motif.type == "stem":
+                paid[rows.PAIRED, whole] = paid[rows.STACK_LINK, first:last] = True
+                paid[rows.STACKED, whole] = len(arm) > 1
+            elif motif.type not in _ARM_BLOCKS:
+                paid[rows.MULTILOOP if motif.type == "multiloop" else rows.EXTERIOR, whole] = True
+            elif len(arm) <= rows.SHORT_ARM:
+                paid[_ARM_BLOCKS[motif.type]][len(arm) - 1, first] = True
+            else:
+                block = paid[_ARM_BLOCKS[motif.type]]
+                block[rows.FIRST, first] = block[rows.EACH, whole] = block[rows.LAST, last] = True
+    return paid
