@@ -32,15 +32,14 @@ def fold_alike(tasks: Sequence[Task], guess: Structure | None = None) -> list[St
         return [task.minimise()[0] for task in tasks]
     terms = np.array([task.terms for task in tasks])
     # The most typical come first, so that those left out of a worst case are the outliers.
-    waiting = np.abs(terms - terms.mean(axis=0)).sum(axis=(1, 2)).argsort(kind="stable").tolist()
-    best: dict[int, Structure] = {}
-    while len(waiting) >= _FEWEST_SHARING:
-        first = tasks[waiting[0]]
-        candidate = first.minimise()[0] if guess is None else guess
-        count = _count_settled(first, terms[waiting], candidate) or int(guess is None)
-        best |= dict.fromkeys(waiting[:count], candidate)
-        waiting, guess = waiting[count:], None
-    return [best[k] if k in best else task.minimise()[0] for k, task in enumerate(tasks)]
+    order = np.abs(terms - terms.mean(axis=0)).sum(axis=(1, 2)).argsort(kind="stable").tolist()
+    typical, terms = tasks[order[0]], terms[order]
+    if guess is None or not (count := _count_settled(typical, terms, guess)):
+        guess = typical.minimise()[0]
+        count = _count_settled(typical, terms, guess) or 1
+    # Outliers differ from each other too, so another worst case would cost more than it saves.
+    settled = set(order[:count])
+    return [guess if k in settled else task.minimise()[0] for k, task in enumerate(tasks)]
 
 
 def _count_settled(task: Task, terms: FloatArray, candidate: Structure) -> int:
