@@ -9,9 +9,10 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.sequence import encode
+from rnastructure_markov.core.sequence import N, encode
 from rnastructure_markov.core.structure import Structure
 
 FARTHEST_SHIFT = 3
@@ -28,6 +29,7 @@ _UNPAIRED = np.array([0.57, 0.46, 0.49, 0.56, 0.52])
 _AGAINST_REFERENCE, _AGAINST_ENSEMBLE = 0.3, 1.5
 _IN_A_STRETCH = 1.0
 _EXTRA_FOR_FARTHER = 1.0  # slips by one are by far the commonest
+_CLEAR_LETTER_EFFECT = 30.0  # chi-squared, with three degrees of freedom
 _STRETCH_LENGTHS = (60, 120, 240, 480)
 
 
@@ -47,8 +49,8 @@ def shift_against_structure(
     partners = structure.partners
     around = np.pad(partners, 1, constant_values=-9)
     stacked = (partners > 0) & (around[:-2] == partners + 1) & (around[2:] == partners - 1)
-    expected = _expected(sequence, (partners < 0) * 1.0, stacked * 1.0)
-    return _best_shift(reactivities, expected, _AGAINST_REFERENCE)
+    expected = _expected(sequence, (partners < 0).astype(float), stacked.astype(float))
+    return _best_shift(sequence, reactivities, expected, _AGAINST_REFERENCE)
 
 
 def shift_against_ensemble(
@@ -57,45 +59,81 @@ def shift_against_ensemble(
     """Return the likely shift against unpaired probabilities that were found without the data."""
     around = np.pad(unpaired, 1, constant_values=1)
     stacked = 1 - np.maximum(unpaired, np.maximum(around[:-2], around[2:]))
-    return _best_shift(reactivities, _expected(sequence, unpaired, stacked), _AGAINST_ENSEMBLE)
+    expected = _expected(sequence, unpaired, stacked)
+    return _best_shift(sequence, reactivities, expected, _AGAINST_ENSEMBLE)
 
 
 def _expected(sequence: str, unpaired: FloatArray, stacked: FloatArray) -> FloatArray:
     codes = encode(sequence)
     ends = 1 - unpaired - stacked
-    mixed: FloatArray = unpaired * _UNPAIRED[codes] + ends * _HELIX_END[codes]
-    return mixed + stacked * _STACKED[codes]
+    mixed: FloatArray = (
+        unpaired * _UNPAIRED[codes] + ends * _HELIX_END[codes] + stacked * _STACKED[codes]
+    )
+    return mixed
 
 
-def _best_shift(reactivities: FloatArray, expected: FloatArray, needed: float) -> Shift | None:
+def _best_shift(
+    sequence: str, reactivities: FloatArray, expected: FloatArray, needed: float
+) -> Shift | None:
     measured = np.flatnonzero(~np.isnan(reactivities))
     if len(measured) < FEWEST_VALUES:
         return None
     _, groups, ties = np.unique(reactivities[measured], return_inverse=True, return_counts=True)
-    signal = (np.cumsum(ties) - (ties - 1) / 2)[groups] ** 2
+    signal = ((np.cumsum(ties) - (ties - 1) / 2)[groups] / len(measured)) ** 2
     signal -= signal.mean()
-    padded = np.pad(expected - expected.mean(), FARTHEST_SHIFT)
-
-    def fit(offset: int) -> FloatArray:
-        products: FloatArray = signal * padded[measured + FARTHEST_SHIFT + offset]
-        return products
+    expectations = _expectations(sequence, expected, measured, signal)
 
     whole: list[tuple[float, Shift]] = []
     partial: list[tuple[float, Shift]] = []
-    for offset in range(-FARTHEST_SHIFT, FARTHEST_SHIFT + 1):
-        gain = fit(offset) - fit(0)
-        if not (spread := float(gain.std())) > 1e-6:
+    for offset, moved in expectations.items():
+        gain = signal * (moved - expectations[0])
+        if not (spread := float(gain.std())) > 1e-9:
             continue
         extra = _EXTRA_FOR_FARTHER * (abs(offset) > 1)
+        margin, score, first, last = _best_stretch(gain / spread)
+        in_part = Shift(offset, score, (int(measured[first]), int(measured[last])))
+        if stands_out := margin > max(needed, _IN_A_STRETCH) + extra:
+            partial.append((score, in_part))
         error = spread * math.sqrt(len(gain))
         if (evidence := float(gain.sum()) / error) > needed + extra:
-            whole.append(((evidence - extra) * error, Shift(offset, evidence)))
-        totals = np.concatenate([[0], np.cumsum(gain / spread)])
-        for length in (length for length in _STRETCH_LENGTHS if 2 * length <= len(gain)):
-            scores = (totals[length:] - totals[:-length]) / math.sqrt(length)
-            first = int(scores.argmax())
-            by_chance = math.sqrt(2 * math.log(len(gain) / length))  # the best of many stretches
-            if scores[first] > max(needed, _IN_A_STRETCH) + extra + by_chance:
-                stretch = int(measured[first]), int(measured[first + length - 1])
-                partial.append((scores[first], Shift(offset, float(scores[first]), stretch)))
+            # Moving everything would be poor advice if some stretch is clearly right as it is.
+            mixed = stands_out and _best_stretch(-gain / spread)[0] > 0
+            whole.append(
+                ((evidence - extra) * error, in_part if mixed else Shift(offset, evidence))
+            )
     return max(whole or partial, key=lambda entry: entry[0], default=(0, None))[1]
+
+
+def _best_stretch(gain: FloatArray) -> tuple[float, float, int, int]:
+    """Return the best stretch's margin over chance, its score, and its first and last index."""
+    totals = np.concatenate([[0], np.cumsum(gain)])
+    best = (-math.inf, 0.0, 0, 0)
+    for length in (length for length in _STRETCH_LENGTHS if 2 * length <= len(gain)):
+        scores = (totals[length:] - totals[:-length]) / math.sqrt(length)
+        first = int(scores.argmax())
+        by_chance = math.sqrt(2 * math.log(len(gain) / length))  # the best of many stretches
+        score = float(scores[first])
+        best = max(best, (score - by_chance, score, first, first + length - 1))
+    return best
+
+
+def _expectations(
+    sequence: str, expected: FloatArray, measured: npt.NDArray[np.intp], signal: FloatArray
+) -> dict[int, FloatArray]:
+    """Return, for each offset, what is expected of each measured value.
+
+    Reagents favour different letters. If the profile clearly shows which, each offset gets the
+    letter effects that it shows, in place of those of the Weeks profiles.
+    """
+    codes = np.pad(encode(sequence), FARTHEST_SHIFT, constant_values=N)
+    padded = np.pad(expected - expected.mean(), FARTHEST_SHIFT)
+    assumed, own, clearest = {}, {}, 0.0
+    for offset in range(-FARTHEST_SHIFT, FARTHEST_SHIFT + 1):
+        places = measured + FARTHEST_SHIFT + offset
+        letters, assumed[offset] = codes[places], padded[places]
+        counts = np.maximum(np.bincount(letters), 1)
+        seen = np.bincount(letters, signal) / counts
+        usual = np.bincount(letters, assumed[offset]) / counts
+        own[offset] = assumed[offset] + (seen - usual)[letters]
+        clearest = max(clearest, float((counts * seen**2).sum()))
+    return own if clearest > _CLEAR_LETTER_EFFECT * signal.var() else assumed

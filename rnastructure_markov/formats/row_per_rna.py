@@ -36,7 +36,7 @@ def icshape_records(source: Source) -> Iterator[Record]:
         try:
             if len(cells) < 3 or not re.fullmatch("[0-9]{1,9}", cells[0].strip()):
                 raise source.error(f"{excerpt(text)} is not a name, length and values", number)
-            length, values = int(cells[0]), cells[2:]
+            length, values = int(cells[0].strip()), cells[2:]
             if len(values) < length or "".join(values[length:]).strip():
                 raise source.error(f"there are {len(values)} values for length {length}", number)
             record.rows = Rows(source.name, parse_values(values[:length], source.name, [number]))

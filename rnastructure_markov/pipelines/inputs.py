@@ -14,7 +14,6 @@ import numpy as np
 
 from rnastructure_markov.core.errors import InputError, InputWarning, TooLargeError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.detect import read_records
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Readable, Source, as_source
@@ -25,6 +24,8 @@ from rnastructure_markov.pipelines.preparation import (
     NoDataError,
     NotFoldableError,
     Placed,
+    cut_region,
+    parse_region,
     place,
     settle_reagent,
     settle_scale,
@@ -162,7 +163,7 @@ def _check_options(input: Readable, shape: Readable | None, options: ReadOptions
     if [input, shape, *options.get("replicates", ())].count("-") > 1:
         raise InputError("only one file can come from standard input")
     if region := options.get("region"):
-        _parse_region(region)
+        parse_region(region)
 
 
 def _shown(path: Readable) -> str:
@@ -282,7 +283,7 @@ def _prepare(record: Record, data: list[Record], options: ReadOptions) -> Profil
         case_matters=record.case_matters,
     )
     region = options.get("region")
-    return _cut(profile, region) if region else profile
+    return cut_region(profile, region) if region else profile
 
 
 def _settled(record: Record, data: Record, options: ReadOptions) -> Placed:
@@ -331,37 +332,6 @@ def place_on(record: Record, data: Record, offset: int = 0) -> Placed:
     if differ and not rows.letters:
         placed.notes.append(f"the profile has another name, {data.name!r}")
     return placed
-
-
-def _parse_region(region: str) -> tuple[int, int]:
-    found = re.fullmatch(r"(\d{1,10})(?:-|–|:|\.\.)(\d{1,10})", re.sub(r"[,\s]", "", region))
-    if not found or int(found[1]) > int(found[2]):
-        raise InputError(f"--region must be START-END, such as 100-250, not {region!r}")
-    return int(found[1]), int(found[2])
-
-
-def _cut(profile: Profile, region: str) -> Profile:
-    """Cut after normalising, so that a quiet region stays quiet."""
-    first, last = _parse_region(region)
-    begin, end = first - profile.start, last - profile.start + 1
-    if begin < 0 or end > len(profile):
-        raise InputError(
-            f"--region {region} is outside {profile.name!r}, which runs from {profile.start} "
-            f"to {profile.start + len(profile) - 1}"
-        )
-    values, errors, structure = profile.reactivities, profile.standard_errors, profile.structure
-    if structure is not None:
-        inside = [(i - begin, j - begin) for i, j in structure.pairs if begin <= i and j < end]
-        structure = Structure.from_pairs(end - begin, inside)
-    return replace(
-        profile,
-        sequence=profile.sequence[begin:end],
-        reactivities=None if values is None else values[begin:end],
-        standard_errors=None if errors is None else errors[begin:end],
-        structure=structure,
-        start=first,
-        notes=(*profile.notes, f"only positions {first}-{last} were kept"),
-    )
 
 
 def _warn(message: str) -> None:

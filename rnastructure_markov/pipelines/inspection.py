@@ -159,6 +159,7 @@ def _describe_data(
     quality = (
         check_quality(profile, reference) if fold and has_letters else assess(profile, reference)
     )
+    stretch = quality.shift and quality.shift.stretch
     return {
         "with_data": len(measured),
         "first_position_with_data": int(measured[0]) + 1 if len(measured) else None,
@@ -172,6 +173,9 @@ def _describe_data(
         "auc": quality.auc,
         "register_checked_against": quality.checked_against,
         "suggested_offset": quality.shift.offset if quality.shift else None,
+        "offset_applies_to": f"{stretch[0] + holder.start}-{stretch[1] + holder.start}"
+        if stretch
+        else None,
         "when_folded": placed.notes,
         "concerns": list(quality.concerns),
     }

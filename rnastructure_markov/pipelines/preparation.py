@@ -1,12 +1,14 @@
-"""From a file's rows to reactivities that a model can use: placed, identified and scaled."""
+"""From a file's rows to reactivities that a model can use: placed, identified, scaled, cut."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import Positions, Rows
 from rnastructure_markov.probing import normalisation
@@ -168,4 +170,36 @@ def _stretch(placed: Placed) -> None:
     placed.notes.append(
         f"values on a 0-1 scale were rescaled for the model (multiplied by {UNIT_SCALE_FACTOR}); "
         "--normalise none keeps them"
+    )
+
+
+def parse_region(region: str) -> tuple[int, int]:
+    """Read START-END, as people type it."""
+    found = re.fullmatch(r"(\d{1,10})(?:-|–|:|\.\.)(\d{1,10})", re.sub(r"[,\s]", "", region))
+    if not found or int(found[1]) > int(found[2]):
+        raise InputError(f"--region must be START-END, such as 100-250, not {region!r}")
+    return int(found[1]), int(found[2])
+
+
+def cut_region(profile: Profile, region: str) -> Profile:
+    """Cut after normalising, so that a quiet region stays quiet."""
+    first, last = parse_region(region)
+    begin, end = first - profile.start, last - profile.start + 1
+    if begin < 0 or end > len(profile):
+        raise InputError(
+            f"--region {region} is outside {profile.name!r}, which runs from {profile.start} "
+            f"to {profile.start + len(profile) - 1}"
+        )
+    values, errors, structure = profile.reactivities, profile.standard_errors, profile.structure
+    if structure is not None:
+        inside = [(i - begin, j - begin) for i, j in structure.pairs if begin <= i and j < end]
+        structure = Structure.from_pairs(end - begin, inside)
+    return replace(
+        profile,
+        sequence=profile.sequence[begin:end],
+        reactivities=None if values is None else values[begin:end],
+        standard_errors=None if errors is None else errors[begin:end],
+        structure=structure,
+        start=first,
+        notes=(*profile.notes, f"only positions {first}-{last} were kept"),
     )

@@ -79,6 +79,12 @@ def test_the_unprobed_ensemble_serves_when_there_is_no_reference(weeks):
     assert [offset(check_quality(shifted(profile, by))) for by in (-1, 0, 1)] == [1, 0, -1]
 
 
+def test_a_reagent_that_spares_a_is_not_taken_for_a_shift(shared):
+    genome = shared / "data/long/sars_cov_2"
+    profile = load_profile(f"{genome}.fa", f"{genome}.shape", region="28000-29903")
+    assert [offset(check_quality(shifted(profile, by))) for by in (-1, 0, 1)] == [1, 0, -1]
+
+
 def test_auc_agrees_with_scikit_learn(weeks):
     profile, reference = weeks["lysine_riboswitch"]
     known = ~np.isnan(profile.reactivities)

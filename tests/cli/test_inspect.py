@@ -17,7 +17,7 @@ def inspected(*arguments):
 def test_every_sample_file_reads_as_expected(shared):
     folder = shared / "formats"
     with (folder / "expected.tsv").open() as table:
-        rows = [row for row in csv.DictReader(table, delimiter="\t")]
+        rows = list(csv.DictReader(table, delimiter="\t"))
     assert len(rows) == 46
     for row in rows:
         companion = ["--sequence", folder / row["companion"]] if row["companion"] else []
