@@ -14,7 +14,7 @@ from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import job_of, room_for, task_options
-from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
 from rnastructure_markov.folding.predict import fold
 
 # A reactivity r without a standard error is assumed to have NOISE_FLOOR + noise·|r|.
@@ -87,8 +87,9 @@ def helix_support(
 
     It takes the options of `fold`. The result depends on the seed, not on the number of threads.
     """
-    if replicates < 1 or seed < 0 or not 0 <= noise < np.inf:
-        raise InputError("replicates must be at least 1, and the seed and the noise 0 or more")
+    check_count("replicates", replicates, 1)
+    check_count("seed", seed, 0)
+    check_number("noise", noise, 0)
     if (
         reactivities is None
         or np.isnan(values := as_reactivities(reactivities, len(sequence))).all()

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 QUIET_SECONDS = 0.7
 
 
-def _start(description: str, total: float | None) -> "Progress":
+def _new_bar(description: str, total: float | None) -> "Progress":
     from rich import progress
     from rich.console import Console
 
@@ -28,7 +28,6 @@ def _start(description: str, total: float | None) -> "Progress":
         redirect_stdout=False,
     )
     bar.add_task(description, total=total)
-    bar.start()
     return bar
 
 
@@ -51,7 +50,9 @@ def progress_bar(description: str, total: float | None = 1.0) -> Iterator[Callab
         nonlocal bar
         if time.monotonic() >= show_from:
             with lock:
-                bar = bar or _start(description, total)
+                if bar is None:
+                    bar = _new_bar(description, total)
+                    bar.start()  # only now, so that Ctrl-C can't leave the cursor hidden
                 bar.update(bar.task_ids[0], completed=done)
 
     try:

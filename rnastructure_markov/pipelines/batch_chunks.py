@@ -3,14 +3,18 @@
 import io
 from collections import Counter
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
+from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.execution.tasks import job_of, room_for, task_options
+from rnastructure_markov.execution.cancellation import stop_if_cancelled
+from rnastructure_markov.execution.tasks import SHORTEST_TO_RESERVE, job_of, room_for, task_options
+from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.tables import write_tsv
@@ -18,6 +22,7 @@ from rnastructure_markov.pipelines import result_files
 from rnastructure_markov.pipelines.batch_store import ChunkResult
 from rnastructure_markov.pipelines.folds import (
     MethodOptions,
+    fold_in_step,
     fold_with_ensemble,
     options_for,
 )
@@ -25,6 +30,7 @@ from rnastructure_markov.pipelines.result_files import STRUCTURE_WRITERS, tsv_li
 
 DONE, SKIPPED, FAILED = "done", "skipped", "failed"
 SUMMARY, PROBABILITIES, ENTROPY = "summary.tsv", "probabilities.tsv", "entropy.tsv"
+RECORDS_IN_STEP = 32
 
 
 class Outcome(NamedTuple):
@@ -81,19 +87,20 @@ class BatchJob:
         """Fold the chunk. A record that fails is accounted for, and the rest go on."""
         texts = {name: io.StringIO() for name in self.headers}
         outcomes, retry = [], False
-        for record in chunk.records:
+        records = [self._screened(record) for record in chunk.records]
+        folded = self._fold_short([record for record in records if isinstance(record, Profile)])
+        for record in records:
             if isinstance(record, Outcome):
                 outcomes.append(record)
-            elif reason := self._reason_to_skip(record):
-                outcomes.append(Outcome(record.name, SKIPPED, reason, len(record)))
-            else:
-                try:
-                    outcomes.append(self._fold(record, texts))
-                except CancelledError:
-                    raise
-                except Exception as error:
-                    retry |= isinstance(error, TooLargeError | MemoryError)
-                    outcomes.append(_failure(record, error))
+                continue
+            try:
+                found = (folded[record], None) if record in folded else self._fold(record)
+                outcomes.append(self._write(texts, record, *found))
+            except CancelledError:
+                raise
+            except Exception as error:
+                retry |= isinstance(error, TooLargeError | MemoryError)
+                outcomes.append(_failure(record, error))
         return _result(chunk, outcomes, texts, retry)
 
     def give_up(self, chunk: Chunk, error: Exception) -> ChunkResult:
@@ -101,32 +108,53 @@ class BatchJob:
         outcomes = [r if isinstance(r, Outcome) else _failure(r, error) for r in chunk.records]
         return _result(chunk, outcomes, {SUMMARY: io.StringIO()}, retry=True)
 
-    def _reason_to_skip(self, profile: Profile) -> str | None:
-        if self.max_length is not None and len(profile) > self.max_length:
-            return f"longer than --max-length {self.max_length}"
-        if profile.reactivities is not None:
-            measured = len(profile) - np.count_nonzero(np.isnan(profile.reactivities))
-            if measured == 0 or measured < self.min_coverage * len(profile):
-                return f"only {measured} of {len(profile)} nucleotides have data"
-        return None
+    def _screened(self, record: Profile | Outcome) -> Profile | Outcome:
+        if isinstance(record, Outcome):
+            return record
+        length, reason = len(record), None
+        if self.max_length is not None and length > self.max_length:
+            reason = f"longer than --max-length {self.max_length}"
+        elif record.reactivities is not None:
+            measured = length - np.count_nonzero(np.isnan(record.reactivities))
+            if measured == 0 or measured < self.min_coverage * length:
+                reason = f"only {measured} of {length} nucleotides have data"
+        return Outcome(record.name, SKIPPED, reason, length) if reason else record
 
-    def _fold(self, profile: Profile, texts: dict[str, io.StringIO]) -> Outcome:
-        sequence, reactivities, ensemble = profile.sequence, profile.reactivities, None
+    def _fold_short(self, profiles: list[Profile]) -> dict[Profile, Prediction]:
+        """Fold short RNAs in groups. A group with a fault is left for `_fold` to sort out."""
+        folded: dict[Profile, Prediction] = {}
+        if self.costliest_job == "fold":
+            short = [profile for profile in profiles if len(profile) < SHORTEST_TO_RESERVE]
+            for first in range(0, len(short), RECORDS_IN_STEP):
+                group = short[first : first + RECORDS_IN_STEP]
+                stop_if_cancelled()
+                with suppress(Exception):
+                    predictions = fold_in_step(group, self.options | {"threads": 1})
+                    folded.update(zip(group, predictions, strict=True))
+        return folded
+
+    def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:
+        sequence, reactivities = profile.sequence, profile.reactivities
         options = options_for(profile, task_options(self.options))
         with room_for(self.costliest_job, sequence, options):
             if self.probabilities or self.entropy:
-                prediction, ensemble = fold_with_ensemble(
-                    sequence, reactivities, **self.choice, **options
-                )
-            else:
-                prediction = fold(sequence, reactivities, **self.choice, **options)
-            structure = result_files.named(profile, prediction)
-            STRUCTURE_WRITERS[self.format](texts[self.structures_file], [structure])
-            if ensemble and self.probabilities:
-                least = self.min_probability
-                result_files.write_pair_rows(texts[PROBABILITIES], profile, ensemble, least)
-            if ensemble and self.entropy:
-                result_files.write_nucleotide_rows(texts[ENTROPY], profile, ensemble)
+                return fold_with_ensemble(sequence, reactivities, **self.choice, **options)
+            return fold(sequence, reactivities, **self.choice, **options), None
+
+    def _write(
+        self,
+        texts: dict[str, io.StringIO],
+        profile: Profile,
+        prediction: Prediction,
+        ensemble: Ensemble | None,
+    ) -> Outcome:
+        structure = result_files.named(profile, prediction)
+        STRUCTURE_WRITERS[self.format](texts[self.structures_file], [structure])
+        if ensemble and self.probabilities:
+            least = self.min_probability
+            result_files.write_pair_rows(texts[PROBABILITIES], profile, ensemble, least)
+        if ensemble and self.entropy:
+            result_files.write_nucleotide_rows(texts[ENTROPY], profile, ensemble)
         return Outcome(
             profile.name,
             DONE,

@@ -72,10 +72,16 @@ class BatchStore:
             raise
         except (ValueError, KeyError, TypeError):
             raise self._refusal("its .batch/state.json is damaged") from None
+        if state["finished"] is None and not self._has_results():
+            return state
         keys = sorted(stored.keys() | self._identity.keys())
         if changed := [key for key in keys if stored.get(key) != self._identity.get(key)]:
             raise self._refusal(f"its results come from a batch with another {', '.join(changed)}")
         return state
+
+    def _has_results(self) -> bool:
+        outputs = any((self._folder / name).exists() for name in self._headers)
+        return outputs or any(self._chunks.glob("[0-9]*.json"))
 
     def _refusal(self, reason: str) -> InputError:
         return InputError(f"{reason}; choose another folder, or delete this one", self._folder)

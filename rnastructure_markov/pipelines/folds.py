@@ -1,6 +1,6 @@
 """Ways of calling the folder that the pipelines and commands share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypedDict, Unpack
 
 import numpy.typing as npt
@@ -12,6 +12,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.ensemble import Ensemble, partition
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.folding.task import Task
 
 # Of the time that a structure and its ensemble take together.
 SHARE_OF_FOLD = 0.15
@@ -53,6 +54,22 @@ def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:
         forbidden=[(index(i), index(j)) for i, j in constraints.forbidden],
         wobble=[index(k) for k in constraints.wobble],
     )
+
+
+def fold_in_step(profiles: Sequence[Profile], options: EnergyOptions) -> list[Prediction]:
+    """Return what `fold` would for each of a few short RNAs, taking each step for all at once.
+
+    The kernel evicts the interpreter from the processor's caches, so the Python around it is
+    about a third cheaper when it doesn't alternate with it.
+    """
+    tasks = [Task.prepare(p.sequence, p.reactivities, **options_for(p, options)) for p in profiles]
+    for task in tasks:
+        _ = task.problem
+    structures = [task.minimise()[0] for task in tasks]
+    return [
+        Prediction(task.sequence, structure, task.energy(structure))
+        for task, structure in zip(tasks, structures, strict=True)
+    ]
 
 
 def _stage(options: EnergyOptions, start: float, end: float) -> EnergyOptions:
