@@ -10,6 +10,7 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna
 from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.execution.mapping import ordered_map
+from rnastructure_markov.execution.tasks import room_for, task_options
 from rnastructure_markov.folding.external import ExternalFold, ExternalFoldError
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing.markov import MarkovModel
@@ -44,20 +45,15 @@ class Engine:
         rna, models = job
         if self.external:
             return [_fold_outside(self.external, rna, model) for model in models]
+        options = task_options({"reagent": rna.reagent})
         structures: list[Structure] = []
         for _, alike in groupby(models, key=_likeness):
             tasks = [
-                Task.prepare(
-                    rna.sequence,
-                    rna.reactivities,
-                    model=model,
-                    reagent=rna.reagent,
-                    threads=1,
-                    progress=stop_if_cancelled,
-                )
+                Task.prepare(rna.sequence, rna.reactivities, **options | {"model": model})
                 for model in alike
             ]
-            structures += fold_alike(tasks, structures[-1] if structures else None)
+            with room_for("fold", rna.sequence, options):
+                structures += fold_alike(tasks, structures[-1] if structures else None)
         return structures
 
 

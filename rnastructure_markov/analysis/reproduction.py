@@ -72,8 +72,12 @@ def reproduce(
     effort, engine = QUICK if quick else FULL, engine or Engine()
     tuning_from, tuning_to = (0.2, 0.8) if quick else (0.03, 0.97)
     model = train(dataset)
+    testable = sum(not classification.ALWAYS_TRAINING.search(name) for name in dataset.families)
     folds = classification.classify(
-        dataset, effort.thresholds, progress=stage(progress, 0, tuning_from)
+        dataset,
+        effort.thresholds,
+        folds=max(2, min(classification.FOLDS, testable)),
+        progress=stage(progress, 0, tuning_from),
     )
     tables = {
         "transitions": transitions.transition_probabilities(dataset),

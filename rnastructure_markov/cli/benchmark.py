@@ -7,11 +7,10 @@ import typer
 
 from rnastructure_markov.cli.dataset_options import (
     DatasetOptions,
-    Seed,
     TableOptions,
-    Threads,
     titled,
 )
+from rnastructure_markov.cli.energy_options import SchedulerOption, SeedOption, ThreadsOption
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.core.errors import InputError
@@ -65,11 +64,12 @@ def command(
         list[float] | None, typer.Option(help="A t to try; repeatable. [default: 0.1 to 0.3]")
     ] = None,
     scale: Annotated[
-        list[float] | None, typer.Option(help="A λ to try; repeatable. [default: 0.05 to 0.25]")
+        list[float] | None,
+        typer.Option("--lambda", "--scale", help="A λ to try; repeatable. [default: 0.05 to 0.25]"),
     ] = None,
-    seed: Seed = 0,
-    threads: Threads = None,
-    scheduler: Annotated[str | None, typer.Option(help="The address of a Dask scheduler.")] = None,
+    seed: SeedOption = 0,
+    threads: ThreadsOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Score models against reference structures, training on the other families alone."""
     from rnastructure_markov.analysis.benchmarking import COLUMNS, benchmark
@@ -78,7 +78,7 @@ def command(
     from rnastructure_markov.probing.models import DEFAULT_MODELS
 
     if pretrained and (threshold or scale):
-        raise InputError("--threshold and --scale are values to tune; --pretrained tunes nothing")
+        raise InputError("--threshold and --lambda are values to tune; --pretrained tunes nothing")
     engine = Engine(external.program(), threads, scheduler)
     dataset = source.load()
     with progress_bar("Folding") as progress:

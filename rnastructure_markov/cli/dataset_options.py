@@ -42,8 +42,6 @@ Reagent = Annotated[
     str | None,
     typer.Option(metavar="shape|dms", help="The probing reagent. [default: told by the data]"),
 ]
-Seed = Annotated[int, typer.Option(min=0, help="Seed of the random numbers.")]
-Threads = Annotated[int | None, typer.Option(min=1, help="Threads. [default: all cores]")]
 Scheme = Annotated[
     Literal["in", "pu"],
     typer.Option(case_sensitive=False, help="The scheme to print. Files and JSON hold both."),

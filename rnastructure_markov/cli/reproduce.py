@@ -11,11 +11,10 @@ from rnastructure_markov.cli.dataset_options import (
     Nesting,
     Normalise,
     Reagent,
-    Seed,
-    Threads,
     check_folder,
     save_tables,
 )
+from rnastructure_markov.cli.energy_options import SeedOption, ThreadsOption
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.formats.output import atomic_write
@@ -35,8 +34,8 @@ def command(
     quick: Annotated[
         bool, typer.Option("--quick", help="Use coarse grids, and don't tune λ and t.")
     ] = False,
-    seed: Seed = 0,
-    threads: Threads = None,
+    seed: SeedOption = 0,
+    threads: ThreadsOption = None,
 ) -> None:
     """Run every analysis of the paper, and show the results beside the paper's on one page."""
     from rnastructure_markov.analysis.engine import Engine

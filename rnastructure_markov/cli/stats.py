@@ -7,10 +7,10 @@ import typer
 from rnastructure_markov.cli.dataset_options import (
     DatasetOptions,
     Scheme,
-    Seed,
     TableOptions,
     titled,
 )
+from rnastructure_markov.cli.energy_options import SeedOption
 from rnastructure_markov.cli.progress import progress_bar
 
 
@@ -22,7 +22,7 @@ def command(
     ] = 0.3,
     scheme: Scheme = "in",
     permutations: Annotated[int, typer.Option(min=1, help="Shuffles for each test.")] = 1000,
-    seed: Seed = 0,
+    seed: SeedOption = 0,
 ) -> None:
     """Estimate how states depend on their neighbours, by motif, threshold and position."""
     from rnastructure_markov.analysis import transitions

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from rnastructure_markov.cli.dataset_options import DatasetOptions, TableOptions, Threads, titled
+from rnastructure_markov.cli.dataset_options import DatasetOptions, TableOptions, titled
+from rnastructure_markov.cli.energy_options import ThreadsOption
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.core.errors import InputError
 
@@ -22,7 +23,7 @@ def command(
     beta: Annotated[
         list[float] | None, typer.Option(help="A β to try; repeatable. [default: -3 to 1]")
     ] = None,
-    threads: Threads = None,
+    threads: ThreadsOption = None,
 ) -> None:
     """Test reactivity by position in tetraloops, and try the tetraloop term's α and β."""
     from rnastructure_markov.analysis.engine import Engine

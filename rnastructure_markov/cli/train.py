@@ -21,7 +21,9 @@ def command(
         float,
         typer.Option(help="The model's t. It also gets tables for t = 0.10 to 0.59."),
     ] = DEFAULT_THRESHOLD,
-    scale: Annotated[float, typer.Option(help="The model's λ.")] = DEFAULT_SCALE,
+    scale: Annotated[
+        float, typer.Option("--lambda", "--scale", help="The model's λ.")
+    ] = DEFAULT_SCALE,
     variant: Annotated[
         Literal["first-order", "dropend", "combined", "stacks-only", "likelihood-ratio"],
         typer.Option(help="How the model folds. Every kind of table is trained regardless."),

@@ -40,9 +40,11 @@ METRIC_LABELS = {
 _FLANK = 18
 
 
-def _panels(titles: Sequence[str], height: float = 2.6) -> tuple[Picture, list[Axes]]:
+def _panels(
+    titles: Sequence[str], height: float = 2.6, sharey: bool = False
+) -> tuple[Picture, list[Axes]]:
     figure = Picture(figsize=(PAGE_WIDTH, height), layout="constrained")
-    panels = list(figure.subplots(1, len(titles), squeeze=False)[0])
+    panels = list(figure.subplots(1, len(titles), sharey=sharey))
     for axes, title in zip(panels, titles, strict=True):
         axes.set_title(title, fontsize=8.5)
     return figure, panels
@@ -102,13 +104,12 @@ def tetraloops_figure(profiles: pd.DataFrame) -> Picture:
     """Figure 4: mean reactivity by position, with one standard deviation."""
     groups = {loop: profiles[profiles["loop"] == loop] for loop in REACTIVE_POSITIONS}
     titles = [f"{loop} (n = {rows['loops'].iloc[0]})" for loop, rows in groups.items()]
-    figure, panels = _panels(titles, 2.2)
+    figure, panels = _panels(titles, 2.2, sharey=True)
     for axes, (loop, rows) in zip(panels, groups.items(), strict=True):
         axes.errorbar(rows["position"], rows["mean"], rows["sd"], fmt="o-", color=BLUE, capsize=3)
         axes.axhline(TEST_THRESHOLD, color=_RED, ls="--", lw=0.8)
         axes.set_xticks(rows["position"], [f"{letter}{k}" for k, letter in enumerate(loop, 1)])
         axes.set_xlim(0.5, SIZE + 0.5)
-        axes.sharey(panels[0])
     panels[0].set_ylabel("Reactivity")
     return figure
 
