@@ -25,7 +25,7 @@ from rnastructure_markov.pipelines.fingerprints import content_of
 from rnastructure_markov.pipelines.inputs import load_profile
 from rnastructure_markov.probing.models import DEFAULT_MODELS, NAMED_MODELS, resolve_model
 
-# The page grows by about 300 bytes a nucleotide.
+# The page grows by about 250 bytes a nucleotide.
 LONGEST = 200_000
 
 

@@ -171,7 +171,7 @@ def _checks(profile: Profile, reference: Structure | None) -> list[Check]:
     if quality.level is not None:
         scale = (
             f"as folded, the median is {quality.median:.2g} and the most reactive tenth is near "
-            f"{quality.level:.3g}; the model expects 1 to 2"
+            f"{quality.level:.3g}; about 1 to 2 is usual"
         )
         checks.append(Check("Scale", scale, quality.scale not in (Scale.NORMALISED, Scale.UNKNOWN)))
     if quality.auc is not None:

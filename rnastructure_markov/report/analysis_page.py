@@ -74,11 +74,15 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
     coverage = (~np.isnan(genome.reactivities)).mean()
     return [
         ("Length", f"{len(analysis.profile):,}", "nt"),
-        ("With data", f"{np.floor(coverage * 100):.0f}%", ""),
-        ("Pairs", f"{pairs:,}", f"{sure.sum():,} at ≥ 80%"),
+        ("With data", f"{np.floor(coverage * 100):.0f}%", "of nucleotides"),
+        ("Pairs", f"{pairs:,}", f"{sure.sum():,} at 80% or more"),
         ("Energy", f"{genome.prediction.energy:,.1f}".replace("-", "−"), "kcal/mol"),
         ("Ensemble energy", f"{genome.ensemble.energy:,.1f}".replace("-", "−"), "kcal/mol"),
-        ("Maximum distance", f"{distance:,}" if distance else "None", "nt" if distance else ""),
+        (
+            "Maximum distance",
+            f"{distance:,}" if distance else "None",
+            "nt" if distance else "no limit",
+        ),
     ]
 
 
@@ -112,8 +116,8 @@ def _parts(analysis: Analysis, whole: Picture) -> list[Part]:
         partners = pairing.partners[start:end]
         inside = Structure(np.where(partners == UNPAIRED, partners, partners - start))
         values = analysis.genome.reactivities[start:end] if analysis.probed else None
-        sequence = profile.sequence[start:end]
-        return draw_structure(sequence, inside, values, first_position=profile.start + start)
+        sequence, first = profile.sequence[start:end], profile.start + start
+        return draw_structure(sequence, inside, values, first_position=first, quick=True)
 
     return [Part(start, end, draw(start, end)) for start, end in pairwise(cuts)]
 

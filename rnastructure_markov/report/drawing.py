@@ -61,13 +61,15 @@ def draw_structure(
     first_position: int = 1,
     pair_colours: Mapping[Pair, str] | None = None,
     pair_keys: Sequence[Line2D] = (),
+    quick: bool = False,
 ) -> Drawing:
     """Draw a structure. Crossing pairs are lines across it; nothing else overlaps.
 
     `first_position` numbers the first nucleotide. `pair_colours` colours 0-based pairs, and
     adds a line for any that the structure lacks; `pair_keys` explains its colours in the legend.
+    `quick` takes the first layout, not the most compact of several.
     """
-    layout = lay_out(as_structure(structure, sequence))
+    layout = lay_out(as_structure(structure, sequence), quick)
     keys = list(pair_keys)
     if layout.crossing and not pair_colours:
         keys.append(line_key("Crossing pair", PURPLE))

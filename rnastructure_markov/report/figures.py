@@ -56,13 +56,27 @@ def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
 
 def svg_text(figure: Figure) -> str:
     """Return the figure as one <svg> element."""
-    buffer = io.BytesIO()
-    write_figure(figure, buffer, "svg")
-    document = buffer.getvalue().decode()
+    document = _svg_document(figure)
     # Inside a page this rule would restyle every element, and groups' names would repeat.
     document = document.replace("*{stroke-linejoin", "svg *{stroke-linejoin", 1)
-    element = re.sub(r'<g id="\w+_\d+"', "<g", document[document.index("<svg") :])
-    return _MARKER_RUN.sub(_compact_markers, element)
+    return re.sub(r'<g id="\w+_\d+"', "<g", document[document.index("<svg") :])
+
+
+def write_figure(figure: Figure, handle: BinaryIO, kind: str) -> None:
+    """Write a figure to an open file, in one of `PICTURE_FORMATS`."""
+    if kind == "svg":
+        handle.write(_svg_document(figure).encode())
+    else:
+        _render(figure, handle, kind)
+
+
+def _svg_document(figure: Figure) -> str:
+    buffer = io.BytesIO()
+    with warnings.catch_warnings():
+        # SVG text is set by the viewer, with the viewer's fonts.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        _render(figure, buffer, "svg")
+    return _MARKER_RUN.sub(_compact_markers, buffer.getvalue().decode())
 
 
 def _compact_markers(run: re.Match[str]) -> str:
@@ -75,10 +89,6 @@ def _compact_markers(run: re.Match[str]) -> str:
 
 
 @styled
-def write_figure(figure: Figure, handle: BinaryIO, kind: str) -> None:
-    """Write a figure to an open file, in one of `PICTURE_FORMATS`."""
+def _render(figure: Figure, handle: BinaryIO, kind: str) -> None:
     dpi = min(DPI, MOST_PIXELS_A_SIDE / max(figure.get_size_inches()))
-    with warnings.catch_warnings():
-        if kind == "svg":  # whose text is set by the viewer, with the viewer's fonts
-            warnings.filterwarnings("ignore", "Glyph .* missing from")
-        figure.savefig(handle, format=kind, dpi=dpi, metadata=_METADATA[kind], facecolor="white")
+    figure.savefig(handle, format=kind, dpi=dpi, metadata=_METADATA[kind], facecolor="white")

@@ -42,13 +42,16 @@ class Layout:
     crossing: list[Pair]  # pseudoknots, drawn as lines across the picture
 
 
-def lay_out(structure: Structure) -> Layout:
-    """Place the nucleotides at least a step apart, on a backbone that never crosses itself."""
+def lay_out(structure: Structure, quick: bool = False) -> Layout:
+    """Place the nucleotides at least a step apart, on a backbone that never crosses itself.
+
+    The most compact of several layouts is chosen, unless `quick` or the RNA is a genome.
+    """
     nested = nested_by_pairs(structure)
     length, partners = len(structure), nested.partners.tolist()
     choices = (
         choice
-        for wedge in (WEDGES if length <= GENOME else WEDGES[:1])
+        for wedge in (WEDGES[:1] if quick or length > GENOME else WEDGES)
         for choice in arrangements(_outer_branches(partners, wedge), length)
     )
     _, rows = min(choices, key=lambda choice: choice[0])

@@ -1,10 +1,11 @@
 """Self-contained HTML pages. A page's template extends `templates/base.html`."""
 
+import re
 from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 from matplotlib.figure import Figure
 
 from rnastructure_markov import __version__
@@ -21,8 +22,10 @@ def _embed(figure: Figure) -> Markup:
     return Markup(svg_text(figure))
 
 
-def _sentence(message: str) -> str:
-    return message[:1].upper() + message[1:] + ("" if message.endswith(".") else ".")
+def _sentence(message: str) -> Markup:
+    """A message as a sentence, with the command-line options in it set as code."""
+    text = escape(message[:1].upper() + message[1:] + ("" if message.endswith(".") else "."))
+    return Markup(re.sub(r"--[a-z][a-z-]+( -?\d+)?", r'<code class="option">\g<0></code>', text))
 
 
 @cache

@@ -8,6 +8,7 @@ class TrackView {
   constructor(figure) {
     this.canvas = figure.querySelector("canvas");
     this.pen = this.canvas.getContext("2d");
+    this.marks = figure.querySelectorAll(".mark");
     this.input = figure.querySelector("input");
     this.input.addEventListener("change", () => this.goTo(this.input.value));
     [this.start, this.end, this.pointed] = [0, length, null];
@@ -19,7 +20,7 @@ class TrackView {
       data.states && [12, this.states],
       [64, this.entropy],
       data.regions.length && [12, this.regions],
-      [190, this.probabilities],
+      [170, this.probabilities],
       [8, this.letters],
       [110, this.pairing],
       [22, this.ruler],
@@ -67,7 +68,7 @@ class TrackView {
     const at = event ? this.at(event) : -1;
     this.pointed = at >= this.start && at < this.end ? Math.floor(at) : null;
     tell(this.pointed, event);
-    this.present();
+    this.mark();
   }
 
   draw() {
@@ -87,19 +88,15 @@ class TrackView {
       top += height + TrackView.GAP;
     }
     this.input.value = `${numbered(Math.round(this.start))}–${numbered(Math.round(this.end) - 1)}`;
-    this.drawn = pen.getImageData(0, 0, canvas.width, canvas.height);
-    this.present();
+    this.mark();
   }
 
-  // The pointer's mark goes over a copy, so that moving it doesn't redraw a genome's arcs.
-  present() {
-    if (!this.drawn) return;
-    this.pen.putImageData(this.drawn, 0, 0);
-    if (this.pointed === null) return;
-    this.clipped(8, this.height - 44, () => {
-      for (const k of [this.pointed, data.partners[this.pointed]]) {
-        if (k >= 0) this.box(k, k + 1, 0, this.height, "rgb(31 111 181 / 25%)", 1.5);
-      }
+  // The marks lie over the canvas, so that moving the pointer doesn't redraw a genome's arcs.
+  mark() {
+    [this.pointed, data.partners[this.pointed]].forEach((k, index) => {
+      const mark = this.marks[index];
+      mark.hidden = this.pointed === null || k < this.first || k > this.last;
+      [mark.style.left, mark.style.width] = [`${this.x(k)}px`, `${this.step}px`];
     });
   }
 
@@ -189,11 +186,18 @@ class TrackView {
 
   arcs(pairs, colour, top, height, upwards) {
     const { pen } = this;
-    const flatten = Math.min(Math.max(1, 120 / (this.widest * this.step)), (2 * height - 6) / (this.widest * this.step));
+    // Half circles, flattened to fit the track or stretched to fill most of it.
+    const tallest = (this.widest * this.step) / 2;
+    const flatten = clamp(tallest, 0.7 * height, height - 3) / tallest;
+    const drawn = new Set();
     this.clipped(top, height, () => {
-      [pen.strokeStyle, pen.lineWidth] = [colour, clamp(0.62 * this.step, 0.35, 4)];
+      [pen.strokeStyle, pen.lineWidth] = [colour, clamp(0.62 * this.step, 0.8, 4)];
       for (const [i, j] of pairs) {
         const [middle, radius] = [this.x((i + j + 1) / 2), ((j - i) * this.step) / 2];
+        // Across a genome, most arcs fall on the same pixels as another.
+        const pixels = `${Math.round(middle)} ${Math.round(radius)}`;
+        if (drawn.has(pixels)) continue;
+        drawn.add(pixels);
         pen.beginPath();
         pen.ellipse(middle, top + height * upwards, radius, radius * flatten, 0, 0, Math.PI, upwards);
         pen.stroke();
