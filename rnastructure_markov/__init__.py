@@ -18,6 +18,7 @@ _EXPORTS = {
     "Grid": "analysis.cross_validation",
     "InputError": "core.errors",
     "InputWarning": "core.errors",
+    "KnotPenalty": "folding.pseudoknots.penalty",
     "MarkovModel": "probing.markov",
     "Prediction": "core.prediction",
     "Profile": "core.profile",
@@ -84,6 +85,7 @@ if TYPE_CHECKING:
     from .folding.evaluation import evaluate as evaluate
     from .folding.external import ExternalFold as ExternalFold
     from .folding.predict import fold as fold
+    from .folding.pseudoknots.penalty import KnotPenalty as KnotPenalty
     from .folding.suboptimal import suboptimal as suboptimal
     from .pipelines.batch import Batch as Batch
     from .pipelines.batch_chunks import BatchJob as BatchJob

@@ -1,6 +1,7 @@
 """The energy of a given structure: in total, loop by loop, and as efn2 scores it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Unpack
 
@@ -13,15 +14,20 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.crossing import crossing_energy
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.parameters import free_energies
+from rnastructure_markov.folding.pseudoknots.layout import main_layer
+from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
+from rnastructure_markov.folding.pseudoknots.refolding import prepare_crossing
 from rnastructure_markov.folding.restrictions import check_pairs
 from rnastructure_markov.folding.task import Rules, Task, tidy
+
+_NO_PENALTY = KnotPenalty()
 
 
 @dataclass(frozen=True)
 class LoopEnergy:
-    """One loop's energy by source: "thermodynamic", then the probing model's parts."""
+    """One loop's energy by source: "thermodynamic", the probing model's parts, "pseudoknot"."""
 
-    kind: str  # exterior, stack, hairpin, bulge, internal or multiloop
+    kind: str  # exterior, stack, hairpin, bulge, internal, multiloop or pseudoknot
     closing_pair: tuple[int, int] | None
     parts: dict[str, float]
 
@@ -35,7 +41,7 @@ def evaluate(
     structure: str | Structure,
     reactivities: npt.ArrayLike | None = None,
     *,
-    pseudoknots: bool = False,
+    pseudoknots: bool | KnotPenalty = False,
     **options: Unpack[EnergyOptions],
 ) -> float:
     """Return the energy, in kcal/mol, that `fold` would give this structure.
@@ -45,9 +51,9 @@ def evaluate(
     >>> evaluate("GGGAAAUCCC", "(((....)))")
     -2.5
     """
-    task = Task.prepare(sequence, reactivities, **options)
+    task = _prepare(pseudoknots)(sequence, reactivities, **options)
     pairing = _checked(task, structure, pseudoknots)
-    return tidy(_finite_energies(task, pairing).sum())
+    return tidy(_finite_energies(task, pairing, pseudoknots).sum())
 
 
 def energy_by_loop(
@@ -55,22 +61,25 @@ def energy_by_loop(
     structure: str | Structure,
     reactivities: npt.ArrayLike | None = None,
     *,
-    pseudoknots: bool = False,
+    pseudoknots: bool | KnotPenalty = False,
     **options: Unpack[EnergyOptions],
 ) -> list[LoopEnergy]:
     """Break `evaluate` down: the exterior loop, then the loop that each pair closes."""
-    task = Task.prepare(sequence, reactivities, **options)
+    task = _prepare(pseudoknots)(sequence, reactivities, **options)
     pairing = _checked(task, structure, pseudoknots)
     # Probing terms don't depend on the choice of dangles, so each part can be found alone.
     thermodynamic = _finite_energies(replace(task, parts={}), pairing)
     parts = {"thermodynamic": thermodynamic}
     for name, terms in task.parts.items():
         parts[name] = _finite_energies(replace(task, parts={name: terms}), pairing) - thermodynamic
+    if not pairing.is_nested:
+        penalised = _finite_energies(task, pairing, pseudoknots)
+        parts["pseudoknot"] = penalised - _finite_energies(task, pairing)
 
     def loop(kind: str, closing_pair: tuple[int, int] | None, index: int) -> LoopEnergy:
         return LoopEnergy(kind, closing_pair, {k: tidy(v[index]) for k, v in parts.items()})
 
-    kinds = _loop_kinds(pairing)
+    kinds = _loop_kinds(pairing, main_layer(task.codes, pairing))
     return [loop("exterior", None, -1), *(loop(kinds[i], (i, j), i) for i, j in pairing.pairs)]
 
 
@@ -79,15 +88,15 @@ def efn2(
     structure: str | Structure,
     reactivities: npt.ArrayLike | None = None,
     *,
-    pseudoknots: bool = False,
+    pseudoknots: bool | KnotPenalty = False,
     **options: Unpack[EnergyOptions],
 ) -> float:
     """Return the energy that RNAstructure's efn2 gives, which scores multiloops more fully."""
-    task = Task.prepare(sequence, reactivities, Rules.EFN2, **options)
+    task = _prepare(pseudoknots)(sequence, reactivities, Rules.EFN2, **options)
     pairing = _checked(task, structure, pseudoknots)
-    energy = _finite_energies(task, pairing).sum()
+    energy = _finite_energies(task, pairing, pseudoknots).sum()
     tables = free_energies(float(task.settings.celsius))
-    for arms in _arms(Structure.from_pairs(len(pairing), _main_layer(pairing))).values():
+    for arms in _arms(main_layer(task.codes, pairing)).values():
         if len(arms) > 2:
             energy += _efn2_extra(arms, tables["efn2_asymmetry"][0], tables["efn2_strain"][0])
     return tidy(energy)
@@ -107,7 +116,11 @@ def _efn2_extra(arms: list[int], asymmetry: float, strain: float) -> float:
     return extra
 
 
-def _checked(task: Task, structure: str | Structure, pseudoknots: bool) -> Structure:
+def _prepare(pseudoknots: bool | KnotPenalty) -> Callable[..., Task]:
+    return prepare_crossing if pseudoknots else Task.prepare
+
+
+def _checked(task: Task, structure: str | Structure, pseudoknots: bool | KnotPenalty) -> Structure:
     if isinstance(structure, str):
         structure = Structure.from_dot_bracket(structure)
     if not isinstance(structure, Structure):
@@ -127,10 +140,13 @@ def _checked(task: Task, structure: str | Structure, pseudoknots: bool) -> Struc
     return structure
 
 
-def _finite_energies(task: Task, structure: Structure) -> FloatArray:
-    energies = (
-        task.loop_energies(structure) if structure.is_nested else crossing_energy(task, structure)
-    )
+def _finite_energies(
+    task: Task, structure: Structure, penalty: bool | KnotPenalty = _NO_PENALTY
+) -> FloatArray:
+    if structure.is_nested:
+        energies = task.loop_energies(structure)
+    else:
+        energies = crossing_energy(task, structure, penalty)
     if np.isinf(energies).any():
         i = int(np.isinf(energies).argmax())
         raise InputError(
@@ -138,10 +154,6 @@ def _finite_energies(task: Task, structure: Structure) -> FloatArray:
             "unknown nucleotide, which has no energy"
         )
     return energies
-
-
-def _main_layer(structure: Structure) -> list[tuple[int, int]]:
-    return structure.layers[0] if structure.layers else []
 
 
 def _arms(structure: Structure) -> dict[int, list[int]]:
@@ -159,9 +171,9 @@ def _arms(structure: Structure) -> dict[int, list[int]]:
     return arms
 
 
-def _loop_kinds(structure: Structure) -> dict[int, str]:
+def _loop_kinds(structure: Structure, main: Structure) -> dict[int, str]:
     kinds = dict.fromkeys((i for i, _ in structure.pairs), "pseudoknot")
-    for i, arms in _arms(Structure.from_pairs(len(structure), _main_layer(structure))).items():
+    for i, arms in _arms(main).items():
         if len(arms) == 2:
             kinds[i] = ("internal", "bulge", "stack")[arms.count(0)]
         else:

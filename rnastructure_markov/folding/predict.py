@@ -1,6 +1,7 @@
 """`fold`: one structure for a sequence and its profile."""
 
-from typing import Unpack
+from operator import methodcaller
+from typing import TYPE_CHECKING, Unpack
 
 import numpy.typing as npt
 
@@ -8,6 +9,9 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.folding.options import EnergyOptions, check_number
 from rnastructure_markov.folding.task import Task
+
+if TYPE_CHECKING:
+    from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
 
 METHODS = ("mfe", "mea", "centroid", "probknot")
 
@@ -18,14 +22,15 @@ def fold(
     *,
     method: str = "mfe",
     gamma: float = 1.0,
-    pseudoknots: bool = False,
+    pseudoknots: "bool | KnotPenalty" = False,
     **options: Unpack[EnergyOptions],
 ) -> Prediction:
     """Predict a structure.
 
     `reactivities` has one value a nucleotide, with NaN or None where data is missing, and is used
     as given. `method` is "mfe" (minimum free energy), or "mea", "centroid" or "probknot" from the
-    pair probabilities; `gamma` weighs pairs in "mea". See docs/python.md for the options.
+    pair probabilities; `gamma` weighs pairs in "mea". `pseudoknots` lets helices cross, under the
+    shipped penalty or the one given. See docs/python.md for the options.
 
     >>> fold("GGGAAAUCCCAGCUUCGGCU").structure
     '(((....)))(((....)))'
@@ -33,16 +38,18 @@ def fold(
     if method not in METHODS:
         raise InputError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
     check_number("gamma", gamma, 0)
+    decoders = {"mfe": None, "mea": methodcaller("mea", gamma)}
+    decode = decoders.get(method, methodcaller(method))
     if pseudoknots:
-        raise InputError("pseudoknots can be predicted with method='probknot' only")
-    if method == "mfe":
+        from rnastructure_markov.folding.pseudoknots.search import fold_crossing
+
+        return fold_crossing(sequence, reactivities, pseudoknots, decode, **options)
+    if decode is None:
         task = Task.prepare(sequence, reactivities, **options)
         structure, _ = task.minimise()
         return Prediction(sequence, structure, task.energy(structure))
 
     from rnastructure_markov.folding.ensemble import partition
 
-    ensemble = partition(sequence, reactivities, **options)
-    if method == "mea":
-        return ensemble.mea(gamma)
-    return ensemble.centroid() if method == "centroid" else ensemble.probknot()
+    prediction: Prediction = decode(partition(sequence, reactivities, **options))
+    return prediction

@@ -1,0 +1,149 @@
+"""Folding with pseudoknots: set each promising helix aside, refold the rest, and keep what pays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Unpack
+
+import numpy as np
+import numpy.typing as npt
+
+from rnastructure_markov.core.errors import ConstraintError, TooLargeError
+from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.structure import UNPAIRED, Structure
+from rnastructure_markov.folding.crossing import CrossingEnergy, CrossingScorer
+from rnastructure_markov.folding.ensemble import Ensemble
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.pseudoknots.candidates import promising_helices
+from rnastructure_markov.folding.pseudoknots.layout import Helix, main_layer
+from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty, resolve_penalty
+from rnastructure_markov.folding.pseudoknots.refolding import (
+    Pairs,
+    prepare_crossing,
+    refold,
+    set_aside,
+    with_pairs,
+)
+from rnastructure_markov.folding.summation import sum_ensemble
+from rnastructure_markov.folding.task import Rules, Task, tidy
+
+LONGEST = 10_000
+_FEWEST_TRIALS = 30
+_NUCLEOTIDES_A_TRIAL = 25
+# A helix that comes this near to paying alone is tried again beside those that were kept.
+_NEAR_MISS = 3.0  # kcal/mol
+# The fraction of the work that is done after each stage.
+_FOLDED, _RANKED, _TRIED, _COMBINED = 0.05, 0.35, 0.8, 0.85
+
+
+@dataclass(frozen=True)
+class Trial:
+    """The best nested structure across the pairs set aside, and the energy of both together."""
+
+    aside: Pairs
+    nested: Structure
+    energy: CrossingEnergy
+
+    @property
+    def structure(self) -> Structure:
+        return self.energy.layout.structure
+
+
+class KnotSearch:
+    """`start` has only the crossings that are forced; each of `trials` adds one helix to it."""
+
+    def __init__(self, task: Task) -> None:
+        if len(task.codes) > LONGEST:
+            raise TooLargeError(
+                f"pseudoknots are predicted in up to {LONGEST:,} nucleotides, and this sequence "
+                f"has {len(task.codes):,}; fold a part of it, or leave pseudoknots out"
+            )
+        task.reserve("partition")
+        self._progress = task.settings.progress
+        self.task, self.score = task, CrossingScorer(task)
+
+        forced = Structure(np.maximum(task.restrictions.partners, UNPAIRED))
+        aside = frozenset(forced.pairs) - set(main_layer(task.codes, forced).pairs)
+        nested = set_aside(self._stage(0, _FOLDED), aside).minimise()[0]
+        self.start = Trial(aside, nested, self.score(with_pairs(nested, aside)))
+        self._ensemble = self._sum(aside, _FOLDED, _RANKED)
+
+        count = max(_FEWEST_TRIALS, len(task.codes) // _NUCLEOTIDES_A_TRIAL)
+        helices = promising_helices(task, self._ensemble.unpaired, count)
+        self.trials: list[tuple[Helix, Trial]] = []
+        for helix, done in zip(helices, np.linspace(_RANKED, _TRIED, len(helices)), strict=True):
+            if trial := self._add(self.start, helix, float(done)):
+                self.trials.append((helix, trial))
+
+    def best(self, penalty: KnotPenalty) -> Trial:
+        """Go through the helices from the best on, and keep each one that lowers the energy."""
+        best = self.start
+        limit = best.energy.total(penalty) + _NEAR_MISS
+        for helix, alone in sorted(self.trials, key=lambda each: each[1].energy.total(penalty)):
+            if alone.energy.total(penalty) > limit:
+                break
+            trial = alone if best is self.start else self._add(best, helix, _COMBINED)
+            if trial and tidy(trial.energy.total(penalty) - best.energy.total(penalty)) < 0:
+                best = trial
+        return best
+
+    def predict(
+        self, penalty: KnotPenalty, decode: Callable[[Ensemble], Prediction] | None = None
+    ) -> Prediction:
+        """The best structure, or its helices set aside with what `decode` makes of the rest."""
+        best = self.best(penalty)
+        structure = best.structure
+        if decode:
+            ensemble = self._ensemble if best is self.start else self._sum(best.aside, _COMBINED, 1)
+            structure = ensemble.scored(with_pairs(decode(ensemble).pairing, best.aside)).pairing
+        if self._progress:
+            self._progress(1.0)
+        return Prediction(self.task.sequence, structure, tidy(self.score(structure).total(penalty)))
+
+    def _add(self, trial: Trial, helix: Helix, done: float) -> Trial | None:
+        """None if the helix clashes with the trial or the constraints, or would cross nothing."""
+        if self._progress:
+            self._progress(done)
+        aside = trial.aside | set(helix)
+        if aside == trial.aside or len({k for pair in aside for k in pair}) < 2 * len(aside):
+            return None
+        try:
+            nested = refold(set_aside(self._stage(done, done), aside), trial.nested, helix)
+        except ConstraintError:
+            return None
+        i, j = helix[0]
+        structure = with_pairs(nested, aside)
+        inside = structure.partners[i : j + 1]
+        if not ((inside != UNPAIRED) & ((inside < i) | (inside > j))).any():
+            return None
+        energy = self.score(structure)
+        max_loop = self.task.settings.max_loop
+        if max_loop is not None and energy.layout.largest_internal_loop > max_loop:
+            return None
+        return Trial(aside, nested, energy)
+
+    def _sum(self, aside: Pairs, first: float, last: float) -> Ensemble:
+        task = set_aside(self._stage(first, last).under(Rules.ENSEMBLE), aside)
+        sums = sum_ensemble(task, probabilities=True)
+        return Ensemble(task, sums.suffix_energies[0], sums.pairs)
+
+    def _stage(self, first: float, last: float) -> Task:
+        """The task, with its progress mapped onto a part of the whole."""
+        if (progress := self._progress) is None:
+            return self.task
+        staged = replace(
+            self.task.settings, progress=lambda x: progress(first + x * (last - first))
+        )
+        return replace(self.task, settings=staged)
+
+
+def fold_crossing(
+    sequence: str,
+    reactivities: npt.ArrayLike | None,
+    pseudoknots: bool | KnotPenalty,
+    decode: Callable[[Ensemble], Prediction] | None,
+    **options: Unpack[EnergyOptions],
+) -> Prediction:
+    """`fold`, with pseudoknots."""
+    task = prepare_crossing(sequence, reactivities, **options)
+    penalty = resolve_penalty(task, pseudoknots)
+    return KnotSearch(task).predict(penalty, decode)
