@@ -16,11 +16,11 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.folding.nesting import nested_by_energy, nested_by_pairs
 from rnastructure_markov.formats.ct import read_ct
-from rnastructure_markov.formats.dot_bracket import read_dot_bracket
+from rnastructure_markov.formats.dot_bracket import is_structure_line, read_dot_bracket
 from rnastructure_markov.formats.families import read_families
 from rnastructure_markov.formats.fasta import headed_blocks, read_fasta
 from rnastructure_markov.formats.placement import locate, spread
-from rnastructure_markov.formats.records import Rows
+from rnastructure_markov.formats.records import NamedStructure, Rows
 from rnastructure_markov.formats.shape import headed_shape_records, read_shape_rows
 from rnastructure_markov.formats.source import Source
 
@@ -99,12 +99,11 @@ def _find_trios(folder: Path, only: str | None) -> dict[str, dict[str, Path]]:
 
 
 def _read_trio(stem: str, files: Mapping[str, Path]) -> Iterator[_Entry]:
-    reader = read_ct if files["structure"].suffix.lower() == ".ct" else read_dot_bracket
     shape = Source(files["reactivities"])
     with _naming(stem):
         sequences = list(read_fasta(files["sequence"]))
-        structures = list(reader(files["structure"]))
-        if next(headed_blocks(shape))[0] is None:
+        structures = list(_read_references(Source(files["structure"])))
+        if next(headed_blocks(shape)).line is None:
             profiles: list[tuple[str, Rows | InputError | None]] = [(stem, read_shape_rows(shape))]
         else:
             profiles = [(r.name, r.fault or r.rows) for r in headed_shape_records(shape)]
@@ -129,6 +128,21 @@ def _read_trio(stem: str, files: Mapping[str, Path]) -> Iterator[_Entry]:
             check_same_rna(sequence, structure.sequence, roles)
             reactivities = _reactivities(rows_of[name], sequence, files["reactivities"])
         yield _Entry(name, sequence, reactivities, structure.structure)
+
+
+def _read_references(source: Source) -> Iterator[NamedStructure]:
+    """Beside a FASTA file, dot-bracket records need not repeat their sequences."""
+    if source.name.lower().endswith(".ct"):
+        yield from read_ct(source)
+    elif not any(is_structure_line(text) for _, text in next(headed_blocks(source)).lines()[:1]):
+        yield from read_dot_bracket(source)
+    else:
+        for block in headed_blocks(source):
+            name, marks = block.record(source).name, "".join(block.text.split())
+            try:
+                yield NamedStructure(name, "N" * len(marks), Structure.from_dot_bracket(marks))
+            except InputError as error:
+                raise source.error(f"{name}: {error}", block.line) from None
 
 
 def _check_same_records(listed: Mapping[str, list[str]], files: Mapping[str, Path]) -> None:

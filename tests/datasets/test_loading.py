@@ -51,6 +51,11 @@ def test_the_authors_layout_is_matched_by_name(three_files):
     assert load_dataset(three_files / "all.fa").families == [rna.name for rna in DATASET]
 
 
+def test_structure_records_may_leave_out_their_sequences(three_files):
+    rewrite(three_files / "all.dot", lambda lines: [x for x in lines if x[0] not in "ACGU"])
+    assert contents(load_dataset(three_files)) == contents(DATASET)
+
+
 def test_a_missing_record_is_named(three_files):
     rewrite(three_files / "all.shape", lambda lines: lines[2:])
     with pytest.raises(InputError, match=r"all\.shape: rna0_0 has no reactivities"):
