@@ -12,8 +12,13 @@ def maximum_expected_accuracy(
     pairs: PairValues, unpaired: FloatArray, gamma: float, must_pair: BoolArray
 ) -> Structure:
     """Maximise 2γ·Σ P(pair) + Σ P(unpaired) over nested structures (Lu et al. 2009)."""
+    return _best(pairs, accuracy_gains(pairs, unpaired, gamma), must_pair)
+
+
+def accuracy_gains(pairs: PairValues, unpaired: FloatArray, gamma: float) -> FloatArray:
+    """What each pair adds to the expected accuracy, over leaving its ends unpaired."""
     starts, ends, probabilities = pairs
-    return _best(pairs, 2 * gamma * probabilities - unpaired[starts] - unpaired[ends], must_pair)
+    return 2 * gamma * probabilities - unpaired[starts] - unpaired[ends]
 
 
 def centroid(pairs: PairValues, must_pair: BoolArray) -> Structure:
@@ -22,13 +27,18 @@ def centroid(pairs: PairValues, must_pair: BoolArray) -> Structure:
 
 
 def _best(pairs: PairValues, gains: FloatArray, must_pair: BoolArray) -> Structure:
+    return heaviest_nested(len(must_pair), *useful_pairs(pairs, gains, must_pair))
+
+
+def useful_pairs(pairs: PairValues, gains: FloatArray, must_pair: BoolArray) -> PairValues:
+    """The pairs that are worth having, each with its weight."""
     starts, ends, _ = pairs
     if must_pair.any():
         # Meeting one more constraint outweighs every other gain.
         bonus = len(must_pair) * (np.abs(gains).max() + 1)
         gains = gains + bonus * (must_pair[starts].astype(float) + must_pair[ends])
     useful = gains > 0
-    return heaviest_nested(len(must_pair), starts[useful], ends[useful], gains[useful])
+    return starts[useful], ends[useful], gains[useful]
 
 
 def probknot(pairs: PairValues, min_helix: int, iterations: int, must_pair: BoolArray) -> Structure:
@@ -72,17 +82,16 @@ def _add_mutual_pairs(partners: IndexArray, pairs: PairValues) -> bool:
 
 
 def _drop_short_helices(partners: IndexArray, min_helix: int, must_pair: BoolArray) -> None:
-    """A helix continues across a single bulged nucleotide."""
+    """A helix continues across a single bulged nucleotide, even one that pairs elsewhere."""
     helices: list[list[tuple[int, int]]] = []
+    by_last_pair: dict[tuple[int, int], list[tuple[int, int]]] = {}
     for i, j in Structure(partners.copy()).pairs:
-        p, q = helices[-1][-1] if helices else (-9, -9)
-        bulged = i - 1 if i - p == 2 else j + 1
-        if (i - p, q - j) == (1, 1) or (
-            (i - p, q - j) in ((1, 2), (2, 1)) and partners[bulged] == UNPAIRED
-        ):
-            helices[-1].append((i, j))
-        else:
-            helices.append([(i, j)])
+        outer = ((i - 1, j + 1), (i - 2, j + 1), (i - 1, j + 2))
+        helix = next((by_last_pair.pop(pair) for pair in outer if pair in by_last_pair), [])
+        if not helix:
+            helices.append(helix)
+        helix.append((i, j))
+        by_last_pair[i, j] = helix
     for helix in helices:
         if len(helix) < min_helix and not must_pair[helix].any():
             partners[helix] = UNPAIRED

@@ -49,7 +49,7 @@ def suboptimal(
         raise unsatisfiable()
 
     structures = [Structure(tables.best())]
-    used = _UsedPairs(len(sequence), task.span, window)
+    used = UsedPairs(len(sequence), task.span, window)
     used.add(structures[0])
     # If the best structure has no pairs, the percentage is of the best one that has any.
     gap = 0.0 if structures[0].pairs else tables.pairs_within(1e9)[2].min(initial=1e9)
@@ -65,7 +65,7 @@ def suboptimal(
     return sorted(predictions, key=lambda prediction: prediction.energy)
 
 
-class _UsedPairs:
+class UsedPairs:
     """The pairs within a window of any structure so far, as a band of flags."""
 
     def __init__(self, length: int, span: int, window: int) -> None:
@@ -73,7 +73,7 @@ class _UsedPairs:
         self._flags = np.zeros(length * (span + 1), bool)
         self._centres: set[tuple[int, int]] = set()
 
-    def _holds(self, starts: IndexArray, ends: IndexArray) -> BoolArray:
+    def holds(self, starts: IndexArray, ends: IndexArray) -> BoolArray:
         return self._flags.take(starts.astype(np.int64) * self._span + ends)
 
     def add(self, structure: Structure) -> int:
@@ -81,7 +81,7 @@ class _UsedPairs:
         fresh = set(structure.pairs) - self._centres
         self._centres |= fresh
         starts, ends = np.array(list(fresh), np.int32).reshape(-1, 2).T
-        unused = len(fresh) - int(self._holds(starts, ends).sum())
+        unused = len(fresh) - int(self.holds(starts, ends).sum())
         nearby = np.arange(-self._window, self._window + 1)
         for i, j in fresh:
             rows, columns = (i + nearby)[:, None], j + nearby
@@ -94,7 +94,7 @@ class _UsedPairs:
         chunk = 1024
         position = 0
         while position < len(starts):
-            held = self._holds(starts[position:][:chunk], ends[position:][:chunk])
+            held = self.holds(starts[position:][:chunk], ends[position:][:chunk])
             if held.all():
                 position += chunk
             else:
