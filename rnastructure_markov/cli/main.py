@@ -35,6 +35,7 @@ COMMANDS: list[str] = [
     "tetraloops",
     "benchmark",
     "reproduce",
+    "compat",
 ]  # fmt: skip
 
 

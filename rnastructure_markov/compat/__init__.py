@@ -1,0 +1,1 @@
+"""Programs that stand in for RNAstructure's: its flags, files and messages over this library."""

@@ -1,0 +1,152 @@
+"""The flags that set energies and constraints, and the library's options for them."""
+
+import os
+import warnings
+
+import numpy as np
+
+from rnastructure_markov.compat.arguments import Arguments, Flag, choice, count, number
+from rnastructure_markov.compat.files import read_constraint_file
+from rnastructure_markov.compat.model_flags import MODEL_FLAGS, chosen_model
+from rnastructure_markov.compat.restraints import Restraints
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.folding.options import COLDEST, HOTTEST, LARGEST_MAX_LOOP, EnergyOptions
+from rnastructure_markov.folding.parameters import ZERO_CELSIUS
+from rnastructure_markov.folding.resources import available_cores
+from rnastructure_markov.formats.source import Source
+
+
+def _kelvin(text: str) -> float:
+    kelvin: float = number()(text)
+    if not COLDEST <= celsius(kelvin) <= HOTTEST:
+        hint = f"; if that is Celsius, give {kelvin + ZERO_CELSIUS:g}" * (0 <= kelvin <= 100)
+        raise ValueError(
+            f"kelvin, from {COLDEST + ZERO_CELSIUS:g} to {HOTTEST + ZERO_CELSIUS:g}{hint}"
+        )
+    return kelvin
+
+
+def celsius(kelvin: float) -> float:
+    return round(kelvin - ZERO_CELSIUS, 9)
+
+
+TEMPERATURE = Flag("-t --temperature", "In kelvin.", _kelvin, 310.15)
+ALPHABET = Flag("-a --alphabet", "Only rna is supported.", choice("rna"))
+ENERGY_FLAGS = (
+    TEMPERATURE,
+    Flag("-sh --SHAPE", "A file of positions and normalised SHAPE reactivities.", str),
+    Flag("-sm --SHAPEslope", "Deigan's slope, in kcal/mol.", number(), 1.8),
+    Flag("-si --SHAPEintercept", "Deigan's intercept, in kcal/mol.", number(), -0.6),
+    Flag("-usm --unpairedSHAPEslope", "The slope for unpaired nucleotides.", number(), 0.0),
+    Flag("-usi --unpairedSHAPEintercept", "The intercept for them.", number(), 0.0),
+    Flag("--DMS", "A file of DMS reactivities, for this package's DMS model.", str),
+    Flag("-dso --doubleOffset", "A file of kcal/mol for nucleotides in stacks.", str),
+    Flag("-sso --singleOffset", "A file of kcal/mol for unpaired nucleotides.", str),
+    *MODEL_FLAGS,
+    ALPHABET,
+    Flag("--warn --warnings", "on, err (both to standard error), off.", choice("on", "err", "off")),
+)
+SEARCH_FLAGS = (
+    Flag("-c --constraint", "A constraint file.", str),
+    Flag("-md --maxdistance", "Pairs i, j need j - i below this.", count(1)),
+    Flag("-l --loop", "The largest internal loop or bulge.", count(0, LARGEST_MAX_LOOP), 30),
+    Flag("-i --isolated", "Allow isolated pairs."),
+    Flag("--threads", "By default 1; under an -smp name, OMP_NUM_THREADS or all cores.", count(1)),
+)
+UNSUPPORTED = {
+    "--disablecoax": "coaxial stacking is always on",
+    "--DMSNT": "--DMS applies this package's DMS model",
+    "-cmc --CMCT": "the reagents are SHAPE and DMS",
+    "-dsh --DSHAPE": "there is no differential SHAPE term; -dso takes any energies",
+    "-dsm --DSHAPEslope": "there is no differential SHAPE term; -dso takes any energies",
+    "-xo -xs -x --experimentalPairBonus": "energies belong to nucleotides, not to pairs",
+}
+
+
+def energy_options(arguments: Arguments, length: int) -> tuple[FloatArray, EnergyOptions]:
+    """Return the reactivities and the options for `ENERGY_FLAGS`."""
+    if arguments.shape is not None and arguments.dms is not None:
+        raise InputError("--SHAPE and --DMS can't be combined")
+    reagent = "shape" if arguments.dms is None else "dms"
+    path = arguments.shape if reagent == "shape" else arguments.dms
+    reactivities, *repeats = _read_layers(path, length) or [np.full(length, np.nan)]
+    if arguments.shape is not None:
+        _warn_of_scale(reactivities, arguments.shape)
+    model = chosen_model(arguments, reagent, length)
+    unpaired_line = (arguments.unpairedshapeslope, arguments.unpairedshapeintercept)
+    stacked = _read_layers(arguments.doubleoffset, length)
+    unpaired = _read_layers(arguments.singleoffset, length)
+    if repeats and arguments.mc_states is not None:
+        raise InputError("--mc-states can't be combined with repeated positions", path)
+    if repeats or stacked or unpaired or any(unpaired_line):
+        offsets = (np.nansum([np.zeros(length), *layers], axis=0) for layers in (stacked, unpaired))
+        model = Restraints(model, repeats, unpaired_line, *offsets)
+    return reactivities, EnergyOptions(
+        model=model,
+        reagent=reagent,
+        slope=arguments.shapeslope,
+        intercept=arguments.shapeintercept,
+        celsius=celsius(arguments.temperature),
+    )
+
+
+def search_options(arguments: Arguments) -> EnergyOptions:
+    """Return the options for `SEARCH_FLAGS`."""
+    path = arguments.constraint
+    return EnergyOptions(
+        constraints=None if path is None else read_constraint_file(path),
+        max_distance=arguments.maxdistance,
+        max_loop=arguments.loop,
+        isolated=bool(arguments.isolated),
+        lowercase_unpaired=True,
+        threads=arguments.threads or _default_threads(arguments.program),
+    )
+
+
+def _default_threads(program: str) -> int:
+    # Pipelines run the plain programs side by side, and count on one core for each.
+    if not program.endswith("-smp"):
+        return 1
+    wanted = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    cores = available_cores()
+    return min(int(wanted) or cores, cores) if wanted.isdecimal() else cores
+
+
+def _read_layers(path: str | None, length: int) -> list[FloatArray]:
+    """Return each position's first value, then each position's second value, and so on."""
+    if path is None:
+        return []
+    from rnastructure_markov.formats.shape import read_shape_rows
+
+    source = Source(path)
+    if not any(source.lines()):  # clients leave out missing values, even if that is all of them
+        return []
+    rows = read_shape_rows(source)
+    assert rows.positions is not None
+    if (outside := (rows.positions < 1) | (rows.positions > length)).any():
+        row = int(outside.argmax())
+        raise rows.error(
+            f"position {rows.positions[row]} is outside the sequence, "
+            f"which runs from 1 to {length}",
+            row,
+        )
+    present = np.flatnonzero(~np.isnan(rows.values))
+    order = present[np.argsort(rows.positions[present], kind="stable")]
+    indices = rows.positions[order] - 1
+    earlier = np.arange(len(indices)) - np.searchsorted(indices, indices)
+    layers = np.full((earlier.max(initial=0) + 1, length), np.nan)
+    layers[earlier, indices] = rows.values[order]
+    return list(layers)
+
+
+def _warn_of_scale(reactivities: FloatArray, path: str) -> None:
+    from rnastructure_markov.probing.normalisation import Scale, ranked, scale_of
+
+    if (scale := scale_of(ranked(reactivities))) in (Scale.TOO_LOW, Scale.TOO_HIGH):
+        warnings.warn(
+            f"{path}: the values are {scale} for normalised reactivities, and are used as given; "
+            "`rnamarkov convert --normalise box-plot` rescales them",
+            InputWarning,
+            stacklevel=2,
+        )
