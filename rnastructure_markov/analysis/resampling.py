@@ -95,6 +95,8 @@ def helix_support(
         or np.isnan(values := as_reactivities(reactivities, len(sequence))).all()
     ):
         raise InputError("resampling needs reactivities, and there are none")
+    if options.get("model") == "none":
+        raise InputError("resampling needs a model that uses the reactivities")
     errors = _known_errors(standard_errors, len(sequence))
     assumed = np.isnan(errors) & ~np.isnan(values)
     errors[assumed] = NOISE_FLOOR + noise * np.abs(values[assumed])

@@ -14,7 +14,8 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.output import atomic_write
-from rnastructure_markov.pipelines.result_files import STRUCTURE_WRITERS, named
+from rnastructure_markov.formats.writers import STRUCTURE_WRITERS, format_named
+from rnastructure_markov.pipelines.result_files import named
 
 OutputOption = Annotated[
     str | None,
@@ -36,8 +37,8 @@ class StructureFormat(StrEnum):
 
 
 def ending(path: str | None) -> str:
-    """The extension that names a format, in lower case and without its dot."""
-    return Path(path or "").suffix[1:].lower().replace("jsonl", "json")
+    """The format that an output's extension names, if it has one."""
+    return format_named(Path(path or "").suffix)
 
 
 def refuse_to_replace(inputs: Inputs, path: Path) -> None:

@@ -16,7 +16,7 @@ from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.ensemble import Ensemble, partition
-from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.options import EnergyOptions, check_number
 from rnastructure_markov.formats.dp import write_dp
 from rnastructure_markov.formats.tracks import write_bp, write_wig
 from rnastructure_markov.pipelines import result_files
@@ -104,7 +104,8 @@ def command(
     ] = Track.ENTROPY,
     min_probability: LeastProbabilityOption = 1e-5,
 ) -> None:
-    """Compute pair probabilities, unpaired probabilities and entropy."""
+    """Compute pair probabilities and entropy."""
+    check_number("--min-probability", min_probability)
     formats = {path: format or _format_of(path) for path in output or ["-"]}
     options, profiles = folding.options(), inputs.profiles()
     head = list(islice(profiles, 2))

@@ -40,8 +40,10 @@ class _Cluster:
     def __init__(self, address: str) -> None:
         self._address = address
         try:
+            # A client made with a malformed address hangs when it is collected.
+            distributed.comm.get_address_host_port(address)
             self.client = distributed.Client(address, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, NotImplementedError) as error:
             raise InputError(f"can't connect to a Dask scheduler at {address}: {error}") from None
         self._executor = self.client.get_executor(pure=False)
         self._threads = 1

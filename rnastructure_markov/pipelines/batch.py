@@ -15,8 +15,10 @@ from rnastructure_markov.core.errors import InputError, RnaMarkovError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.mapping import unordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work
+from rnastructure_markov.folding.options import check_number
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
 from rnastructure_markov.pipelines.batch_chunks import (
     DONE,
     FAILED,
@@ -29,7 +31,6 @@ from rnastructure_markov.pipelines.batch_store import BatchStore, open_store
 from rnastructure_markov.pipelines.catalogue import is_folder
 from rnastructure_markov.pipelines.fingerprints import content_of, describe
 from rnastructure_markov.pipelines.inputs import ReadOptions, Unloaded, try_profiles
-from rnastructure_markov.pipelines.result_files import STRUCTURE_WRITERS
 from rnastructure_markov.probing.models import NAMED_MODELS, load_model, resolve_model
 
 InputPath = str | os.PathLike[str]
@@ -187,6 +188,8 @@ def _checked(job: BatchJob, reagent: str | None) -> BatchJob:
     """Refuse a bad option once rather than for each record, and keep only what shapes results."""
     if job.format not in STRUCTURE_WRITERS:
         raise InputError(f"unknown format {job.format!r}; choose {', '.join(STRUCTURE_WRITERS)}")
+    check_number("min_probability", job.min_probability, 0)
+    check_number("min_coverage", job.min_coverage, 0)
     options = job.options.copy()
     options.pop("threads", None)
     options.pop("progress", None)

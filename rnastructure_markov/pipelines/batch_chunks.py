@@ -18,6 +18,7 @@ from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
 from rnastructure_markov.pipelines import result_files
 from rnastructure_markov.pipelines.batch_store import ChunkResult
 from rnastructure_markov.pipelines.folds import (
@@ -26,7 +27,7 @@ from rnastructure_markov.pipelines.folds import (
     fold_with_ensemble,
     options_for,
 )
-from rnastructure_markov.pipelines.result_files import STRUCTURE_WRITERS, tsv_line
+from rnastructure_markov.pipelines.result_files import tsv_line
 
 DONE, SKIPPED, FAILED = "done", "skipped", "failed"
 SUMMARY, PROBABILITIES, ENTROPY = "summary.tsv", "probabilities.tsv", "entropy.tsv"

@@ -1,7 +1,7 @@
 """Results of folding a profile, as the files that commands, genomes and batches write."""
 
 import io
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from typing import TextIO
 
 import numpy as np
@@ -10,19 +10,9 @@ from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.ensemble import Ensemble
-from rnastructure_markov.formats.bpseq import write_bpseq
-from rnastructure_markov.formats.ct import write_ct
-from rnastructure_markov.formats.dot_bracket import write_dot_bracket
-from rnastructure_markov.formats.json_lines import write_json_lines
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.tables import write_tsv
 
-STRUCTURE_WRITERS: dict[str, Callable[[TextIO, Iterable[NamedStructure]], None]] = {
-    "dbn": write_dot_bracket,
-    "ct": write_ct,
-    "bpseq": write_bpseq,
-    "json": write_json_lines,
-}
 PAIR_COLUMNS = ("name", "i", "j", "probability")
 NUCLEOTIDE_COLUMNS = ("name", "position", "nucleotide", "reactivity", "unpaired", "entropy")
 

@@ -55,6 +55,7 @@ def test_a_structure_without_pairs_has_no_helices():
         {"reactivities": None},
         {"standard_errors": -ERRORS},
         {"standard_errors": [0.1]},
+        {"model": "none"},
         {"replicates": 0},
         {"replicates": 2.5},
         {"noise": np.nan},

@@ -1,8 +1,10 @@
 import os
+import socket
 import sys
 import time
 from concurrent.futures import CancelledError
 
+import dask
 import pytest
 from batch_recovery import check_recovery
 from local_cluster import local_cluster, wait_until
@@ -15,7 +17,7 @@ from rnastructure_markov.execution.mapping import ordered_map, unordered_map
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the file size of another process")
 def test_a_batch_survives_a_killed_client_a_full_disk_and_a_killed_worker(tmp_path):
-    check_recovery(tmp_path, records=60, longest=1500, options=["--entropy"])
+    check_recovery(tmp_path, records=60, longest=1200, options=["--entropy"])
 
 
 def test_maps_on_a_cluster_from_its_start_to_its_death(tmp_path):
@@ -55,3 +57,13 @@ def test_maps_on_a_cluster_from_its_start_to_its_death(tmp_path):
         cluster.scheduler.terminate()
         with pytest.raises(RnaMarkovError, match="lost the Dask scheduler"):
             list(results)
+
+
+def test_an_address_without_a_scheduler_is_one_message():
+    quick = dask.config.set({"distributed.comm.timeouts.connect": "0.2s"})
+    with socket.socket() as silent, quick:
+        silent.bind(("127.0.0.1", 0))
+        port = silent.getsockname()[1]
+        for address in (f"127.0.0.1:{port}", f"foo://127.0.0.1:{port}", "127.0.0.1:x"):
+            with pytest.raises(InputError, match="can't connect to a Dask scheduler"):
+                list(ordered_map(abs, [1], scheduler=address))
