@@ -49,12 +49,12 @@ def read_sequence(path: str) -> tuple[str, str]:
 
 
 def read_constraint_file(path: str) -> Constraints:
-    """Read constraints. SuperFold, like RNAstructure's editor, adds an empty last section."""
+    """Read constraints. SuperFold adds an empty last section, and arnie omits a line end."""
     from rnastructure_markov.formats.constraints import read_constraints
 
     source = Source(path)
     text = _EMPTY_MICROARRAY_SECTION.sub("", "".join(source.chunks()))
-    return read_constraints(_Edited(source, text))
+    return read_constraints(_Edited(source, text.replace("-1FMN:", "-1 FMN:")))
 
 
 def read_structure_file(path: str) -> list[NamedStructure]:
