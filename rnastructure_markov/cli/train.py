@@ -8,6 +8,8 @@ import typer
 
 from rnastructure_markov.cli.dataset_options import DatasetOptions
 from rnastructure_markov.cli.messages import note
+from rnastructure_markov.cli.progress import progress_bar
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.probing.markov import DEFAULT_SCALE, DEFAULT_THRESHOLD
 from rnastructure_markov.probing.models import save_model
 
@@ -17,6 +19,12 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The model file. [default: print it]")
     ] = None,
+    kind: Annotated[
+        Literal["markov", "learned"],
+        typer.Option(
+            "--model", case_sensitive=False, help="The options below are the Markov model's."
+        ),
+    ] = "markov",
     threshold: Annotated[
         float,
         typer.Option(help="The model's t. It also gets tables for t = 0.10 to 0.59."),
@@ -33,9 +41,24 @@ def command(
         typer.Option(case_sensitive=False, help="The scheme of its loop terms."),
     ] = "in",
 ) -> None:
-    """Train Markov tables on RNAs of known structure, for `fold --model FILE`."""
+    """Train a model on RNAs of known structure, for `fold --model FILE`."""
+    from rnastructure_markov.analysis.learned_training import train_learned
     from rnastructure_markov.analysis.training import train
 
+    if kind == "learned":
+        defaults = (DEFAULT_THRESHOLD, DEFAULT_SCALE, "first-order", "in")
+        if (threshold, scale, variant, loops) != defaults:
+            raise InputError("t, λ, the variant and the loop scheme need --model markov")
+        # The learned model needs no particular scale.
+        rule = "none" if source.normalise.lower() == "auto" else source.normalise
+        dataset = replace(source, normalise=rule).load()
+        with progress_bar("Fitting") as progress:
+            learned = train_learned(dataset, progress=progress)
+        save_model(learned, output)
+        note(
+            "Trained on {profiles} profiles, {nucleotides:,} nucleotides".format(**learned.training)
+        )
+        return
     dataset = source.load()
     model = replace(train(dataset, threshold=threshold), scale=scale, variant=variant, loops=loops)
     save_model(model, output)

@@ -12,11 +12,13 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.model_file import format_model_file, read_model_file
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.probing.deigan import DeiganModel
+from rnastructure_markov.probing.learned import LearnedModel
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD, MarkovModel
 from rnastructure_markov.probing.terms import Conditions, EnergyTerms, ProbingModel
 from rnastructure_markov.probing.tetraloop import TetraloopTerm
 
 SHIPPED_MARKOV = Path(__file__).with_name("markov.json")
+SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
 
 
 @dataclass(frozen=True)
@@ -46,11 +48,13 @@ NAMED_MODELS: dict[str, Callable[[], ProbingModel]] = {
     "stacks-only": lambda: _shipped_markov(variant="stacks-only"),
     # Eq. 3 has no λ: the ratio is the whole pseudoenergy.
     "likelihood-ratio": lambda: _shipped_markov(variant="likelihood-ratio", scale=1.0),
+    "learned": lambda: LearnedModel.from_dict(read_model_file(SHIPPED_LEARNED)),
 }
 DEFAULT_MODELS = {"shape": "markov", "dms": "deigan"}
 # What reads a model file, by its "kind".
 MODEL_KINDS: dict[str, Callable[[Mapping[str, Any]], ProbingModel]] = {
     "markov": MarkovModel.from_dict,
+    "learned": LearnedModel.from_dict,
 }
 
 
@@ -73,7 +77,7 @@ def resolve_model(
             f"this model takes {' or '.join(model.reagents).upper()} data, not {reagent.upper()}; "
             f"leave the model out to get the one for {reagent.upper()}"
         )
-    return model
+    return model.for_reagent(reagent) if isinstance(model, LearnedModel) else model
 
 
 @cache
@@ -105,10 +109,11 @@ def load_model(path: str | os.PathLike[str]) -> ProbingModel:
         raise InputError(f"the model is damaged: {error}", path) from None
 
 
-def save_model(model: MarkovModel, path: str | os.PathLike[str] | None) -> None:
+def save_model(model: MarkovModel | LearnedModel, path: str | os.PathLike[str] | None) -> None:
     """Write a model file; None is standard output."""
+    kind = "learned" if isinstance(model, LearnedModel) else "markov"
     with atomic_write(path) as handle:
-        handle.write(format_model_file("markov", model.to_dict()))
+        handle.write(format_model_file(kind, model.to_dict()))
 
 
 def adjust_model(
