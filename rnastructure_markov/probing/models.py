@@ -50,7 +50,7 @@ NAMED_MODELS: dict[str, Callable[[], ProbingModel]] = {
     "likelihood-ratio": lambda: _shipped_markov(variant="likelihood-ratio", scale=1.0),
     "learned": lambda: LearnedModel.from_dict(read_model_file(SHIPPED_LEARNED)),
 }
-DEFAULT_MODELS = {"shape": "markov", "dms": "deigan"}
+DEFAULT_MODELS = {"shape": "markov", "dms": "learned"}
 # What reads a model file, by its "kind".
 MODEL_KINDS: dict[str, Callable[[Mapping[str, Any]], ProbingModel]] = {
     "markov": MarkovModel.from_dict,

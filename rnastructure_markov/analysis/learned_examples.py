@@ -1,0 +1,117 @@
+"""One RNA as the fit of the learned model sees it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rnastructure_markov.analysis.contexts import context_counts
+from rnastructure_markov.analysis.learned_design import (
+    APPLIES,
+    CONTEXT_INDEX,
+    FEATURE_INDEX,
+    FEATURES,
+)
+from rnastructure_markov.analysis.scoring import score
+from rnastructure_markov.core.arrays import FloatArray, IndexArray
+from rnastructure_markov.core.structure import UNPAIRED
+from rnastructure_markov.datasets.records import ReferenceRna
+from rnastructure_markov.execution.cancellation import stop_if_cancelled
+from rnastructure_markov.folding import native
+from rnastructure_markov.folding.parameters import thermal_energy
+from rnastructure_markov.folding.summation import sum_ensemble
+from rnastructure_markov.folding.task import Rules, Task
+from rnastructure_markov.probing.learned import CONTEXTS, context_terms
+from rnastructure_markov.probing.learned_features import (
+    feature_matrix,
+    reads_profile,
+    tracks_of,
+    usable_values,
+)
+
+# Known structures stray further from the minimum than RT allows. Fitted at RT, the weights would
+# be spent on flattening the ensemble.
+TEMPERING = 2.0
+_THERMAL_ENERGY = TEMPERING * thermal_energy(37.0)
+
+
+@dataclass(frozen=True)
+class _TemperedKernel:
+    """A kernel whose Boltzmann weights use a larger RT, with the free energies unchanged."""
+
+    module: Any
+
+    def Parameters(self, arrays: dict[str, FloatArray]) -> Any:
+        return self.module.Parameters(arrays | {"rt": TEMPERING * arrays["rt"]})
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.module, name)
+
+
+class _TemperedTask(Task):
+    @cached_property
+    def kernel(self) -> Any:
+        return _TemperedKernel(native.kernel())
+
+
+@dataclass(frozen=True)
+class Slope:
+    """Derivatives of a weighted negative log-likelihood. The Hessian is rootsᵀ·roots."""
+
+    gradient: FloatArray
+    roots: FloatArray
+
+
+@dataclass(frozen=True, eq=False)
+class Example:
+    rna: ReferenceRna
+    weight: float
+    features: FloatArray
+    # A pseudoknot's helix is a loop in the nested structure, but doesn't react like one.
+    features_outside_knots: FloatArray
+
+    @classmethod
+    def of(cls, rna: ReferenceRna, weight: float) -> Self:
+        values = usable_values(rna.sequence, rna.reactivities, rna.reagent)
+        tracks = tracks_of(rna.sequence, values)
+        kept = (rna.reference.partners == UNPAIRED) | (rna.nested.partners != UNPAIRED)
+        masked = {name: track * kept for name, track in tracks.items() if reads_profile(name)}
+        return cls(
+            rna, weight, feature_matrix(FEATURES, tracks), feature_matrix(FEATURES, tracks | masked)
+        )
+
+    def slope(self, values: FloatArray, samples: int, seed: int) -> Slope:
+        """The energy is linear in the parameters, so both derivatives are moments of its sums."""
+        task = self._task(_TemperedTask, Rules.ENSEMBLE, values, self.features_outside_knots)
+        drawn = sum_ensemble(task, samples=samples, seed=seed).samples
+        sums = self._sums(np.vstack((self.rna.nested.partners, drawn))) / _THERMAL_ENERGY
+        expected = sums[1:].mean(axis=0)
+        roots = (sums[1:] - expected) * np.sqrt(self.weight / (samples - 1))
+        return Slope(self.weight * (sums[0] - expected), roots)
+
+    def f1(self, values: FloatArray) -> float:
+        """Of the minimum-energy structure."""
+        structure, _ = self._task(Task, Rules.FOLDING, values, self.features).minimise()
+        return score(structure, self.rna.reference).f1
+
+    def _sums(self, partners: IndexArray) -> FloatArray:
+        """The derivative of each structure's energy (rows) by each parameter."""
+        totals = np.array([c @ self.features_outside_knots.T for c in context_counts(partners)])
+        sums: FloatArray = totals[CONTEXT_INDEX, :, FEATURE_INDEX].T * APPLIES[self.rna.reagent]
+        return sums
+
+    def _task(
+        self, kind: type[Task], rules: Rules, values: FloatArray, features: FloatArray
+    ) -> Task:
+        table = np.zeros((len(CONTEXTS), len(FEATURES)))
+        np.add.at(table, (CONTEXT_INDEX, FEATURE_INDEX), values * APPLIES[self.rna.reagent])
+        return kind.prepare(
+            self.rna.sequence,
+            None,
+            rules,
+            model="none",
+            offsets=context_terms(table @ features),
+            threads=1,
+            progress=stop_if_cancelled,
+        )

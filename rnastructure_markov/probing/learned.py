@@ -1,0 +1,133 @@
+"""The learned model: in each structural context, a weighted sum of features; see docs/learned.md."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Self, TypeAlias
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.probing.learned_features import (
+    factors,
+    feature_matrix,
+    tracks_of,
+    usable_values,
+)
+from rnastructure_markov.probing.terms import (
+    BULGE,
+    EACH,
+    EXTERIOR,
+    FIRST,
+    HAIRPIN,
+    INTERNAL,
+    LAST,
+    MULTILOOP,
+    PAIRED,
+    SHORT_ARM,
+    Conditions,
+    EnergyTerms,
+    arm_block,
+)
+
+ARMS = {"hairpin": HAIRPIN, "internal": INTERNAL, "bulge": BULGE}
+_ARM_PLACES = (*(f" of {size}" for size in range(1, SHORT_ARM + 1)), "", " first", " last")
+# In the order of the rows of `EnergyTerms`. But here an arm of any length pays its each, first
+# and last rows, and a short one the row of its length as well.
+CONTEXTS = (
+    *("paired", "stacked", "stack link", "multiloop", "exterior"),
+    *(arm + place for arm in ARMS for place in _ARM_PLACES),
+)
+_STATES = [PAIRED, MULTILOOP, EXTERIOR, *(rows.start + EACH for rows in ARMS.values())]
+REAGENTS = ("shape", "dms")
+# Weights of the first group apply with either reagent, and don't read the profile.
+GROUPS = ("sequence", *REAGENTS)
+# Few loops come near this, and larger terms would send the partition function to slower sums.
+LARGEST_LOOP_TERM = 2.5
+
+# kcal/mol by group, context and feature
+Weights: TypeAlias = Mapping[str, Mapping[str, Mapping[str, float]]]
+
+
+def context_terms(energies: FloatArray) -> EnergyTerms:
+    """Turn a row of energies for each of `CONTEXTS` into the kernel's terms."""
+    # Each nucleotide is in just one of these. Measured from the exterior, no pairs means no energy.
+    values = energies.copy()
+    values[_STATES] -= energies[EXTERIOR]
+    for rows in ARMS.values():
+        arm = values[rows].copy()
+        values[rows] = arm_block(arm[EACH], arm[FIRST], arm[LAST])
+        values[rows][:SHORT_ARM] += arm[:SHORT_ARM]
+    np.clip(values[MULTILOOP:], -LARGEST_LOOP_TERM, LARGEST_LOOP_TERM, out=values[MULTILOOP:])
+    return EnergyTerms(values)
+
+
+@dataclass(frozen=True)
+class LearnedModel:
+    """`reagent` says which group of weights reads the profile; `resolve_model` sets it."""
+
+    weights: Weights = field(repr=False)
+    training: Mapping[str, Any] = field(default_factory=dict)  # how it was fitted, for the reader
+    reagent: str = "shape"
+
+    def __post_init__(self) -> None:
+        if not self.reagents:
+            raise InputError("the model has no weights for any reagent")
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        """Read the fields of a model file, whose weights are under "GROUP: CONTEXT"."""
+        weights: dict[str, dict[str, dict[str, float]]] = {}
+        for key in fields.keys() - {"format", "version", "kind", "training"}:
+            group, _, context = key.partition(": ")
+            if group not in GROUPS or context not in CONTEXTS:
+                raise InputError(f"unknown field {key!r}")
+            row = {feature: float(weight) for feature, weight in dict(fields[key]).items()}
+            for feature, weight in row.items():
+                factors(feature)
+                if not np.isfinite(weight):
+                    raise InputError(f"the weight of {feature} in {key!r} must be finite")
+            weights.setdefault(group, {})[context] = row
+        return cls(weights, dict(fields.get("training", {})))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"training": dict(self.training)} | {
+            f"{group}: {context}": dict(self.weights[group][context])
+            for group in GROUPS
+            for context in CONTEXTS
+            if context in self.weights.get(group, {})
+        }
+
+    @property
+    def reagents(self) -> tuple[str, ...]:
+        return tuple(reagent for reagent in REAGENTS if reagent in self.weights)
+
+    def for_reagent(self, reagent: str) -> Self:
+        return self if reagent == self.reagent else replace(self, reagent=reagent)
+
+    def parts(
+        self, sequence: str, reactivities: FloatArray, conditions: Conditions
+    ) -> dict[str, EnergyTerms]:
+        values = usable_values(sequence, reactivities, self.reagent)
+        if np.isnan(values).all():
+            # As if no profile were given.
+            return {}
+        tracks = tracks_of(sequence, values)
+        return {
+            name: context_terms(table @ feature_matrix(features, tracks))
+            for name, (features, table) in self._tables.items()
+        }
+
+    @cached_property
+    def _tables(self) -> dict[str, tuple[list[str], FloatArray]]:
+        """For each part, its features, and their weights with a row for each context."""
+        tables = {}
+        for name, group in (("learned", self.reagent), ("sequence", "sequence")):
+            rows = self.weights.get(group, {})
+            features = sorted({feature for row in rows.values() for feature in row})
+            table = np.zeros((len(CONTEXTS), len(features)))
+            for context, row in rows.items():
+                table[CONTEXTS.index(context)] = [row.get(feature, 0.0) for feature in features]
+            tables[name] = features, table
+        return tables
