@@ -23,6 +23,7 @@ from rnastructure_markov.formats.source import Source
 from rnastructure_markov.pipelines.catalogue import is_folder
 from rnastructure_markov.pipelines.fingerprints import content_of
 from rnastructure_markov.pipelines.inputs import load_profile
+from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import DEFAULT_MODELS, NAMED_MODELS, resolve_model
 
 # The page grows by about 250 bytes a nucleotide.
@@ -146,10 +147,11 @@ def _flattened(*groups: Any) -> Iterator[tuple[str, object]]:
 def _settled(profile: Profile, options: EnergyOptions, name: str | None) -> dict[str, object]:
     """The values behind options that were left to their defaults."""
     model = resolve_model(options.get("model"), profile.reagent)
+    markov = ("scale", "threshold", "loops") if isinstance(model, MarkovModel) else ()
     return {
         "reagent": profile.reagent,
         "model": Path(name or DEFAULT_MODELS[profile.reagent]).name,
-        **{key: getattr(model, key, None) for key in ("scale", "threshold", "loops")},
+        **{key: getattr(model, key) for key in markov},
         "slope": options.get("slope", Settings().slope),
         "intercept": options.get("intercept", Settings().intercept),
     }

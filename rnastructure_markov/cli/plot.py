@@ -195,7 +195,7 @@ def _comparison(
         bool, typer.Option("--drawing", help="Mark the differences on a drawing, not as arcs.")
     ] = False,
 ) -> None:
-    """The prediction against a reference, or against another model's."""
+    """The prediction against a reference or another model."""
     from rnastructure_markov.report.analysis import default_rival, model_label
     from rnastructure_markov.report.arcs import plot_comparison
 

@@ -75,7 +75,7 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
     return [
         ("Length", f"{len(analysis.profile):,}", "nt"),
         ("With data", f"{np.floor(coverage * 100):.0f}%", "of nucleotides"),
-        ("Pairs", f"{pairs:,}", f"{sure.sum():,} at 80% or more"),
+        ("Pairs", f"{pairs:,}", f"{sure.sum():,} at ≥ 80%"),
         ("Energy", f"{genome.prediction.energy:,.1f}".replace("-", "−"), "kcal/mol"),
         ("Ensemble energy", f"{genome.ensemble.energy:,.1f}".replace("-", "−"), "kcal/mol"),
         (

@@ -164,7 +164,9 @@ def arc_tracks(sides: Sequence[Side], rows: Rows) -> list[Track]:
         def draw(axes: Axes, shown: slice) -> None:
             for colour, ends in by_colour.items():
                 seen = ends[(ends[:, 1] > shown.start) & (ends[:, 0] < shown.stop - 1)]
-                fill_path(axes, _ribbon_path(seen), colour, edge=0.15 * (rows.width > 300))
+                # An edge keeps hair-thin arcs in sight, differences above all.
+                edge = 0.45 if colour in (BLUE, MAGENTA) and rows.width > 1000 else 0.15
+                fill_path(axes, _ribbon_path(seen), colour, edge * (rows.width > 300))
             axes.set_ylim((0.51 * widest, 0) if down else (0, 0.51 * widest))
 
         return Track(height, draw, printable(label, 24))

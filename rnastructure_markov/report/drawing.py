@@ -23,6 +23,7 @@ from rnastructure_markov.report.style import (
     PURPLE,
     REACTIVITY,
     dot_key,
+    legend_shape,
     letter_marker,
     line_key,
     printable,
@@ -84,9 +85,9 @@ def draw_structure(
     figure, axes, step = _page(layout, printable(title), keys)
     for line in layout.backbone:
         axes.plot(line.real, line.imag, color="#9aa3ab", lw=0.11 * step, zorder=1)
-    _draw_pairs(axes, layout, pair_colours or {}, step)
+    lines = _draw_pairs(axes, layout, pair_colours or {}, step)
     _draw_nucleotides(axes, layout.points, sequence.upper(), inks, step)
-    _draw_numbers(axes, layout, first_position, step)
+    _draw_numbers(axes, layout, lines, first_position, step)
     corner = complex(axes.get_xlim()[0], axes.get_ylim()[1])
     head = (1 - axes.get_position().y1) * figure.get_figheight() * 72
     figure.places, figure.step = (layout.points - corner).conj() * step + 1j * head, step
@@ -110,11 +111,10 @@ def _page(layout: Layout, title: str, keys: Sequence[Line2D]) -> tuple[Drawing, 
     step = np.clip(72 * PAGE_WIDTH / max(width, height / 1.25), SMALLEST_STEP, LARGEST_STEP)
     # Headings grow with a page that will be seen scaled down.
     zoom = max(1.0, width * step / 72 / PAGE_WIDTH)
-    columns = min(len(keys), 4 + (len(keys) == 5))
+    columns, legend_width = legend_shape(keys)
     head = zoom * (22 if title else 0)
     foot = zoom * ((12 + 13 * -(-len(keys) // columns)) if keys else 0)
-    longest_key = max((len(str(key.get_label())) for key in keys), default=0)
-    text_width = max(6.0 * len(title), (25 + 4.2 * longest_key) * columns)
+    text_width = max(6.0 * len(title), legend_width)
     page_width = max(width * step, min(text_width, 72 * PAGE_WIDTH))
     page_height = height * step + head + foot
 
@@ -134,7 +134,11 @@ def _page(layout: Layout, title: str, keys: Sequence[Line2D]) -> tuple[Drawing, 
     return figure, axes, float(step)
 
 
-def _draw_pairs(axes: Axes, layout: Layout, colours: Mapping[Pair, str], step: float) -> None:
+def _draw_pairs(
+    axes: Axes, layout: Layout, colours: Mapping[Pair, str], step: float
+) -> list[Points]:
+    """Draw the rungs and the lines across the picture, and return those lines."""
+
     def by_colour(pairs: Iterable[Pair], default: str) -> Iterator[tuple[str, Points]]:
         groups: dict[str, list[Pair]] = {}
         for pair in pairs:
@@ -147,9 +151,12 @@ def _draw_pairs(axes: Axes, layout: Layout, colours: Mapping[Pair, str], step: f
     along = np.linspace(0, 1, 17)
     bow = along - 0.25j * along * (1 - along)
     across = sorted({*layout.crossing, *colours} - set(layout.nested))
+    drawn: list[Points] = []
     for colour, ends in by_colour(across, PURPLE):
         lines = ends[:, :1] + np.diff(ends) * bow
         _draw_segments(axes, lines, color=colour, lw=0.12 * step, zorder=0, alpha=0.75)
+        drawn += list(lines)
+    return drawn
 
 
 def _draw_segments(axes: Axes, ends: Points, **style: object) -> None:
@@ -175,7 +182,9 @@ def _draw_nucleotides(
         axes.plot(at.real, at.imag, ls="", marker=marker, ms=0.5 * step, mfc=ink, mew=0, snap=False)
 
 
-def _draw_numbers(axes: Axes, layout: Layout, first_position: int, step: float) -> None:
+def _draw_numbers(
+    axes: Axes, layout: Layout, lines: Sequence[Points], first_position: int, step: float
+) -> None:
     """Mark the ends and round positions, each where there is most room; skip one that has none."""
     points = layout.points
     every = 10 if len(points) <= 200 else 20 if len(points) <= 700 else 50
@@ -187,7 +196,7 @@ def _draw_numbers(axes: Axes, layout: Layout, first_position: int, step: float) 
     labels = ends | {k: text for k, text in labels.items() if k not in ends}
 
     rungs = points[np.array(layout.nested, int).reshape(-1, 2)].mean(axis=1)
-    drawn = np.concatenate([*layout.backbone, rungs, *map(_filled_in, layout.backbone)])
+    drawn = np.concatenate([rungs, *map(_filled_in, [*layout.backbone, *lines])])
     tree = KDTree(np.column_stack([drawn.real, drawn.imag]))
     directions = np.exp(2j * np.pi * np.arange(24) / 24)
     placed: list[complex] = []
@@ -201,7 +210,9 @@ def _draw_numbers(axes: Axes, layout: Layout, first_position: int, step: float) 
         along = centres[:, None] + np.linspace(-1, 1, 3) * max(0, half_width - 0.4 * height)
         probes = np.column_stack([along, points[position] + directions * 1.3])
         distances = tree.query(np.stack([probes.real, probes.imag], axis=-1))[0]
-        room = distances[:, :3].min(axis=1) - 0.4 * height - 0.4
+        room = distances[:, :3].min(axis=1) - 0.4 * height - 0.6
+        left, right = axes.get_xlim()
+        room[(centres.real - half_width < left) | (centres.real + half_width > right)] = -9
         for other in placed[-8:] + placed[:2]:
             room = np.minimum(room, abs(centres - other) - 2 * half_width - 0.3)
         best = np.argmax(np.minimum(room, 0.3) + distances[:, 3])
@@ -227,7 +238,7 @@ def _draw_numbers(axes: Axes, layout: Layout, first_position: int, step: float) 
 
 
 def _filled_in(line: Points) -> Points:
-    """Points along the stretched parts of a line."""
+    """The points of a line, with more along its stretched parts."""
     long = np.flatnonzero(abs(np.diff(line)) > 1.3)
     parts = [np.linspace(line[k], line[k + 1], int(abs(line[k + 1] - line[k])) + 2) for k in long]
-    return np.concatenate([line[:0], *parts])
+    return np.concatenate([line, *parts])

@@ -25,7 +25,9 @@ def _embed(figure: Figure) -> Markup:
 def _sentence(message: str) -> Markup:
     """A message as a sentence, with the command-line options in it set as code."""
     text = escape(message[:1].upper() + message[1:] + ("" if message.endswith(".") else "."))
-    return Markup(re.sub(r"--[a-z][a-z-]+( -?\d+)?", r'<code class="option">\g<0></code>', text))
+    return Markup(
+        re.sub(r"--[a-z][a-z-]+( -?\d+)?", r'<code class="option">\g<0></code>', str(text))
+    )
 
 
 @cache

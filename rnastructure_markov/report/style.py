@@ -1,5 +1,6 @@
 """The colours, breaks and type that all pictures and pages share."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, wraps
@@ -8,12 +9,15 @@ from typing import Any, ParamSpec, TypeVar
 import matplotlib as mpl
 import numpy as np
 import numpy.typing as npt
+from matplotlib.artist import Artist
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
+
+from rnastructure_markov.formats.tracks import ARC_CLASSES
 
 INK = "#22262b"
 MUTED = "#667079"
@@ -46,10 +50,10 @@ class Scale:
 REACTIVITY = Scale(
     (0.4, 0.85), ("#3a4047", "#f5a623", "#d7261e"), ("Reactivity < 0.4", "0.4–0.85", "≥ 0.85")
 )
-# Pairs under the first break aren't drawn.
+# Pairs under the first break aren't drawn. The classes are those of the files for IGV.
 PROBABILITY = Scale(
-    (0.03, 0.1, 0.3, 0.8),
-    ("none", "#b9bfc5", "#e9c229", "#3f8fd2", "#1d8a4e"),
+    [least for least, _, _ in ARC_CLASSES],
+    ["none", *(f"#{bytes(colour).hex()}" for _, colour, _ in ARC_CLASSES)],
     ("", "3–10%", "10–30%", "30–80%", "≥ 80%"),
 )
 STATE_COLOURS = ("#a9cbe8", "#6b3a86")  # Low, High
@@ -137,3 +141,14 @@ def box_key(label: str, colour: str) -> Line2D:
 def line_key(label: str, colour: str) -> Line2D:
     """A legend entry for a line."""
     return Line2D([], [], color=colour, lw=1.6, label=printable(label, 48))
+
+
+def legend_shape(keys: Sequence[Artist]) -> tuple[int, float]:
+    """The most columns in which a legend fits the page, and about how many points wide they are."""
+    widths = [21 + 4.4 * len(str(key.get_label())) for key in keys]
+    for rows in range(1, len(keys) + 1):
+        # matplotlib fills a column at a time, the first ones fullest.
+        columns = np.array_split(widths, math.ceil(len(keys) / rows))
+        if (width := sum(map(max, columns))) <= 72 * PAGE_WIDTH:
+            return len(columns), width + 10
+    return 1, 0

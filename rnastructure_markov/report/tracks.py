@@ -14,7 +14,13 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.report.figures import Picture
-from rnastructure_markov.report.style import MUTED, PAGE_WIDTH, letter_marker, printable
+from rnastructure_markov.report.style import (
+    MUTED,
+    PAGE_WIDTH,
+    legend_shape,
+    letter_marker,
+    printable,
+)
 
 # In inches.
 LEFT, RIGHT, GAP, RULER, LINE = 0.68, 0.26, 0.07, 0.36, 0.2
@@ -62,7 +68,7 @@ def stack_tracks(
     tracks: Sequence[Track], rows: Rows, keys: Sequence[Artist], title: str, first_position: int
 ) -> Picture:
     """Draw every track in every row, over a ruler, with the legend at the foot."""
-    columns = len(keys) if len(keys) <= 7 else math.ceil(len(keys) / 2)
+    columns, _ = legend_shape(keys)
     head = 0.36 if title else 0.12
     foot = 0.14 + (0.08 + LINE * math.ceil(len(keys) / columns) if keys else 0)
     row_height = sum(track.height + GAP for track in tracks) + RULER

@@ -22,6 +22,8 @@ DISC_NEAREST = """k => {
   const box = disc.getBoundingClientRect();
   return [box.x + box.width / 2, box.y + box.height / 2];
 }"""
+# Scrolling hides the box, and its event comes with the next frame.
+TWO_FRAMES = "new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))"
 COLOURED_PIXELS = """() => {
   const canvas = document.querySelector("canvas");
   const bytes = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height).data;
@@ -69,6 +71,7 @@ def opened(browser, folder, width=1200):
 
 def check_details(page, folder, index):
     """The box agrees with the files."""
+    expect(page.locator("#tip")).to_be_visible()
     with (folder / "nucleotides.tsv").open() as file:
         rows = list(csv.DictReader(file, delimiter="\t"))
     row, lines = rows[index], page.locator("#tip").inner_text().splitlines()
@@ -86,7 +89,7 @@ def check_details(page, folder, index):
 
 def point_in_drawing(page, index):
     page.locator("#drawing").scroll_into_view_if_needed()
-    page.wait_for_timeout(100)  # scrolling hides the box
+    page.evaluate(TWO_FRAMES)
     page.mouse.move(*page.evaluate(DISC_NEAREST, index))
 
 
@@ -94,7 +97,7 @@ def point_in_tracks(page, position):
     page.locator("#span").fill(str(position))
     page.locator("#span").press("Enter")
     page.locator("canvas").scroll_into_view_if_needed()
-    page.wait_for_timeout(100)
+    page.evaluate(TWO_FRAMES)
     box = page.locator("canvas").bounding_box()
     page.mouse.move(box["x"] + (box["width"] + 112 - 22) / 2, box["y"] + 60)
 
@@ -121,6 +124,7 @@ def test_tpp_riboswitch(browser, shared, tmp_path):
     analyze(tmp_path, stem, "--reference", stem.with_suffix(".ct"))
     with opened(browser, tmp_path) as page:
         expect(page.locator(".notice.warning")).to_contain_text("out of register")
+        expect(page.locator(".notice.warning code")).to_have_text("--offset -1")
         expect(page.locator("#comparison")).to_contain_text("Sensitivity")
         for index in (0, 20, 40):
             point_in_drawing(page, index)
@@ -155,8 +159,9 @@ def test_23s_rrna(browser, shared, tmp_path):
         check_regions(page, tmp_path)
 
 
-def test_sars_cov_2(browser, shared, tmp_path):
-    analyze(tmp_path, shared / "data/long/sars_cov_2")
+@pytest.mark.parametrize("length", [3600, pytest.param(29903, marks=pytest.mark.slow)])
+def test_sars_cov_2(browser, shared, tmp_path, length):
+    analyze(tmp_path, shared / "data/long/sars_cov_2", "--region", f"1-{length}")
     assert (tmp_path / "report.html").stat().st_size < 8_000_000
     with opened(browser, tmp_path) as page:
         expect(page.locator("header")).to_contain_text("pairs were limited to 600 nt")
@@ -165,9 +170,11 @@ def test_sars_cov_2(browser, shared, tmp_path):
         ends = [
             text.replace(",", "").split("–") for text in page.locator("option").all_inner_texts()
         ]
-        assert [int(first) for first, _ in ends] + [29904] == [1] + [int(n) + 1 for _, n in ends]
-        point_in_tracks(page, 13_480)
-        check_details(page, tmp_path, 13_479)
+        assert [int(first) for first, _ in ends] + [length + 1] == [1] + [
+            int(n) + 1 for _, n in ends
+        ]
+        point_in_tracks(page, 3480)
+        check_details(page, tmp_path, 3479)
         check_regions(page, tmp_path)
         page.locator("#part").select_option(index=2)
         page.get_by_label("Next part").click()

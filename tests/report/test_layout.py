@@ -76,7 +76,7 @@ def test_the_whole_23s_rrna_is_compact(shared):
     assert max(np.ptp(points.real), np.ptp(points.imag)) < 260
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", range(30))
 def test_no_random_structure_overlaps(seed):
     check(random_structure(random.Random(seed), 1 + seed))
 

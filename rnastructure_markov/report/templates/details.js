@@ -21,7 +21,7 @@ function describe(k) {
     const [value, error] = [data.reactivities[k], data.errors?.[k]];
     const spread = error == null ? "" : ` ± ${error.toFixed(2)}`;
     const state = data.states ? ` (${["Low", "High"][data.states[k]]})` : "";
-    lines.push(value === null ? "No data" : `Reactivity ${value.toFixed(2)}${spread}${state}`);
+    lines.push(value === null ? "No data" : `Reactivity ${(Math.round(100 * value) / 100 + 0).toFixed(2)}${spread}${state}`);
   }
   const [partner, chances] = [data.partners[k], new Map(pairsOf(k))];
   if (partner >= 0) {

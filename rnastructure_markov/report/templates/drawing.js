@@ -77,8 +77,8 @@ class DrawingView extends PictureView {
   }
 
   highlight(start, end) {
-    const places = Array.from({ length: end - start }, (_, offset) => this.place(start + offset));
-    this.band.setAttribute("d", `M${places.join("L")}`);
+    const dots = Array.from({ length: end - start }, (_, k) => `M${this.place(start + k)}h0.01`);
+    this.band.setAttribute("d", dots.join(""));
     const { x, y, width, height } = this.band.getBBox();
     const border = 14 * this.part.step;
     const share = Math.max((width + border) / this.whole.width, (height + border) / this.whole.height);
@@ -101,6 +101,7 @@ for (const figure of document.querySelectorAll(".zoomable")) {
   const show = (index) => {
     stage.replaceChildren(pictures[index]);
     view = views[index] ??= new DrawingView(pictures[index], data.parts[index]);
+    view.reset();
     if (chooser) chooser.selectedIndex = index;
   };
   show(0);

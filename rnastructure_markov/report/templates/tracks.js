@@ -79,9 +79,10 @@ class TrackView {
     [pen.font, pen.textBaseline] = ["12px system-ui, sans-serif", "middle"];
     [this.first, this.last] = [Math.floor(this.start), Math.ceil(this.end) - 1];
     this.visible = data.pairs.filter((pair) => this.sees(pair));
-    const spans = [...this.visible, ...this.structure.filter((pair) => this.sees(pair))];
-    const widest = spans.reduce((most, [i, j]) => Math.max(most, j - i + 1), 1);
-    this.widest = Math.min(widest, 1.5 * (this.end - this.start));
+    // Arcs that leave the view may be cut off at the top, so that those within it stay legible.
+    const within = [...this.visible, ...this.structure].filter(([i, j]) => i >= this.first && j <= this.last);
+    const atLeast = Math.min(this.end - this.start, 100);
+    this.widest = within.reduce((most, [i, j]) => Math.max(most, j - i + 1), atLeast);
     let top = 18;
     for (const [height, track] of this.tracks) {
       track.call(this, top, height);
