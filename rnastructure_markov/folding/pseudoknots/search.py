@@ -63,12 +63,17 @@ class KnotSearch:
 
         forced = Structure(np.maximum(task.restrictions.partners, UNPAIRED))
         aside = frozenset(forced.pairs) - set(main_layer(task.codes, forced).pairs)
-        nested = set_aside(self._stage(0, _FOLDED), aside).minimise()[0]
+        folding = set_aside(self._stage(0, _FOLDED), aside)
+        try:
+            nested, self._start_is_valid = folding.minimise()[0], True
+        except ConstraintError:  # a nucleotide that must pair may yet do so in a crossing helix
+            nested, self._start_is_valid = _without_demands(folding).minimise()[0], False
         self.start = Trial(aside, nested, self.score(with_pairs(nested, aside)))
-        self._ensemble = self._sum(aside, _FOLDED, _RANKED)
+        self._ensemble = _ensemble(_without_demands(self._stage(_FOLDED, _RANKED)), aside)
 
         count = max(_FEWEST_TRIALS, len(task.codes) // _NUCLEOTIDES_A_TRIAL)
-        helices = promising_helices(task, self._ensemble.unpaired, count)
+        unpaired = np.where(task.restrictions.demands, 1, self._ensemble.unpaired)
+        helices = promising_helices(task, unpaired, count)
         self.trials: list[tuple[Helix, Trial]] = []
         for helix, done in zip(helices, np.linspace(_RANKED, _TRIED, len(helices)), strict=True):
             if trial := self._add(self.start, helix, float(done)):
@@ -77,13 +82,19 @@ class KnotSearch:
     def best(self, penalty: KnotPenalty) -> Trial:
         """Go through the helices from the best on, and keep each one that lowers the energy."""
         best = self.start
-        limit = best.energy.total(penalty) + _NEAR_MISS
+        lowest = best.energy.total(penalty) if self._start_is_valid else np.inf
+        limit = lowest + _NEAR_MISS
         for helix, alone in sorted(self.trials, key=lambda each: each[1].energy.total(penalty)):
             if alone.energy.total(penalty) > limit:
                 break
             trial = alone if best is self.start else self._add(best, helix, _COMBINED)
-            if trial and tidy(trial.energy.total(penalty) - best.energy.total(penalty)) < 0:
-                best = trial
+            if trial and tidy(trial.energy.total(penalty) - lowest) < 0:
+                best, lowest = trial, trial.energy.total(penalty)
+        if np.isinf(lowest):
+            raise ConstraintError(
+                "no structure was found that satisfies all of the constraints; "
+                "if they need a pseudoknot, force its pairs"
+            )
         return best
 
     def predict(
@@ -93,7 +104,9 @@ class KnotSearch:
         best = self.best(penalty)
         structure = best.structure
         if decode:
-            ensemble = self._ensemble if best is self.start else self._sum(best.aside, _COMBINED, 1)
+            ensemble = self._ensemble
+            if best is not self.start or self.task.restrictions.demands.any():
+                ensemble = _ensemble(self._stage(_COMBINED, 1), best.aside)
             structure = ensemble.scored(with_pairs(decode(ensemble).pairing, best.aside)).pairing
         if self._progress:
             self._progress(1.0)
@@ -108,10 +121,11 @@ class KnotSearch:
             return None
         try:
             nested = refold(set_aside(self._stage(done, done), aside), trial.nested, helix)
+            structure = with_pairs(nested, aside)
+            self.task.restrictions.check(structure, self.task.codes)
         except ConstraintError:
             return None
         i, j = helix[0]
-        structure = with_pairs(nested, aside)
         inside = structure.partners[i : j + 1]
         if not ((inside != UNPAIRED) & ((inside < i) | (inside > j))).any():
             return None
@@ -121,11 +135,6 @@ class KnotSearch:
             return None
         return Trial(aside, nested, energy)
 
-    def _sum(self, aside: Pairs, first: float, last: float) -> Ensemble:
-        task = set_aside(self._stage(first, last).under(Rules.ENSEMBLE), aside)
-        sums = sum_ensemble(task, probabilities=True)
-        return Ensemble(task, sums.suffix_energies[0], sums.pairs)
-
     def _stage(self, first: float, last: float) -> Task:
         """The task, with its progress mapped onto a part of the whole."""
         if (progress := self._progress) is None:
@@ -134,6 +143,17 @@ class KnotSearch:
             self.task.settings, progress=lambda x: progress(first + x * (last - first))
         )
         return replace(self.task, settings=staged)
+
+
+def _without_demands(task: Task) -> Task:
+    demands = np.zeros_like(task.restrictions.demands)
+    return replace(task, restrictions=replace(task.restrictions, demands=demands))
+
+
+def _ensemble(task: Task, aside: Pairs) -> Ensemble:
+    task = set_aside(task.under(Rules.ENSEMBLE), aside)
+    sums = sum_ensemble(task, probabilities=True)
+    return Ensemble(task, sums.suffix_energies[0], sums.pairs)
 
 
 def fold_crossing(
