@@ -79,6 +79,12 @@ class Lists {
     return {items_.data() + ranges_[list].begin, items_.data() + ranges_[list].end};
   }
   void push(size_t list, const T& item) { items_[ranges_[list].end++] = item; }
+  // Needs room for the item either way, and spares the processor a guess.
+  void push_if(bool condition, size_t list, const T& item) {
+    items_[ranges_[list].end] = item;
+    ranges_[list].end += condition;
+  }
+  void truncate(size_t list, int size) { ranges_[list].end = ranges_[list].begin + size; }
   void clear() {
     for (Range& range : ranges_) range.end = range.begin;
   }

@@ -4,6 +4,7 @@
 
 #include "junction.hpp"
 #include "pairing.hpp"
+#include "products.hpp"
 
 namespace rm {
 
@@ -43,24 +44,22 @@ template <class R>
 class Chart {
  public:
   Chart(const Problem& problem, const Pairing& pairing, Side side)
-      : side_(side), length_(problem.length), span_(problem.span), row_origins_(length_ + 2) {
+      : side_(side),
+        length_(problem.length),
+        span_(problem.span),
+        block_origins_(length_ / kBlockRows + 1) {
     std::vector<std::array<int, 2>> counts(length_ + 1);
     for (int i = 0; i < length_; ++i) counts[i] = pairing.count(side, i);
     pairs_ = {counts.size(), [&](size_t i) { return counts[i][0] + counts[i][1]; }};
     branches_ = {2 * counts.size(), [&](size_t list) { return counts[list / 2][list % 2]; }};
 
-    ptrdiff_t cells = 0;
-    for (int i = 0; i < length_ + 2; ++i) {
-      const auto [first, last] = columns(i);
-      row_origins_[i] = cells + kEmptySegments - first;
-      cells += kEmptySegments + std::max(0, last - first + 1);
+    ptrdiff_t stored = 0;
+    for (size_t block = 0; block < block_origins_.size(); ++block) {
+      const auto [first, last] = columns(block * kBlockRows);
+      block_origins_[block] = stored - first;
+      stored += last - first + 1;
     }
-    some_ = Buffer<R>(cells);
-    for (int i = 0; i < length_ + 2; ++i) {
-      const auto [first, last] = columns(i);
-      std::fill(&some(i, first - kEmptySegments), &some(i, first - 1) + 1, R::zero());
-      if (i >= length_ && first <= last) std::fill(&some(i, first), &some(i, last) + 1, R::zero());
-    }
+    some_ = Buffer<R>(stored * kBlockRows);
   }
 
   Span<Pair<R>> pairs(int i) const { return pairs_[i]; }
@@ -76,21 +75,23 @@ class Chart {
     branches_.push(2 * i + wobble, branch);
   }
 
-  // kSome from i to `end`: the paper's W. The two columns before the first read as zero.
-  R& some(int i, int end) const { return some_[row_origins_[i] + end]; }
+  // kSome from i to `end`: the paper's W. The rows of a block lie side by side in each column.
+  R& some(unsigned i, int end) const {
+    return some_[(block_origins_[i / kBlockRows] + end) * kBlockRows + i % kBlockRows];
+  }
+  // The first and last column that are stored for the block of row i.
   std::pair<int, int> columns(int i) const {
-    if (side_ == kOutside) return {std::max(0, i - span_), std::min(i, length_) - 8};
-    return {i, std::min(length_, i + span_) - 1};
+    const int low = i / kBlockRows * kBlockRows, high = low + kBlockRows;
+    if (side_ == kOutside) return {std::max(-1, low - span_ - 1), std::min(high, length_) - 1};
+    return {low - 1, std::min(length_, high + span_) - 1};
   }
 
  private:
-  static constexpr int kEmptySegments = 2;
-
   Side side_;
   int length_, span_;
   Lists<Pair<R>> pairs_;
   Lists<Branch<R>> branches_;
-  std::vector<ptrdiff_t> row_origins_;
+  std::vector<ptrdiff_t> block_origins_;
   Buffer<R> some_;
 };
 

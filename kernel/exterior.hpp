@@ -40,12 +40,12 @@ class Exterior {
     }
   }
 
-  void fill_suffixes(bool only_best) {
+  void fill_suffixes() {
     if constexpr (R::kMinimises)
       lowest_end_ = std::min(0, junction.loops.tables.helix_end[kAU].raw);
     suffixes.grow_to(0);
     for (int p = length_; p >= 0; --p) {
-      for_each_branch(p, only_best, [&](const Branch<R>& branch, bool wobble) {
+      for_each_branch(p, true, [&](const Branch<R>& branch, bool wobble) {
         suffixes.add_branch(p, branch, wobble, suffixes);
       });
       suffixes.finish(p);

@@ -125,7 +125,11 @@ class Loops {
   }
   RM_INLINE R arm(ArmKind kind, int start, int size) const {
     if (size >= arm_stride_) return weigh(arm_energy(kind, start, size));
-    return arms_[kind][static_cast<ptrdiff_t>(start) * arm_stride_ + size];
+    return arms_from(kind, start)[size];
+  }
+  // By size, up to the problem's largest loop.
+  RM_INLINE const R* arms_from(ArmKind kind, int start) const {
+    return arms_[kind] + static_cast<ptrdiff_t>(start) * arm_stride_;
   }
 
  private:

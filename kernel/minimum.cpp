@@ -6,7 +6,6 @@ namespace rm {
 
 Minimum minimise(const Problem& problem, double steps_per_kcal, int threads, Monitor& monitor) {
   Solution<StepEnergy> solution(problem, steps_per_kcal);
-  solution.only_best = true;
   solution.fill_inside(threads, monitor);
   Minimum minimum;
   for (int start = 0; start <= problem.length; ++start)

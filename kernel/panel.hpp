@@ -22,7 +22,6 @@ struct OutOfRange {};
 template <class R>
 struct Pass {
   Side side;
-  bool only_best;  // leave out the branches that no optimal structure needs
   const Junction<R>& multiloop;
   const Pairing& pairing;
   const Exterior<R>& exterior;
@@ -43,7 +42,7 @@ class Panel {
         length_(loops_.problem.length),
         span_(loops_.problem.span),
         interior_(loops_) {
-    const int most_rows = std::min(length_, span_ + kColumns) + 8;
+    const int most_rows = std::min(length_, span_ + kColumns + kBlockRows) + 8;
     for (int side = kInside; side <= pass.side; ++side) {
       segments_[side].emplace(pass.multiloop, most_rows);
       last_branches_[side].emplace(pass.multiloop, most_rows);
@@ -59,32 +58,30 @@ class Panel {
           turn);
     if (pass_.side == kOutside)
       sweep(kOutside, first_closing_ + kSmallestHairpin + 1,
-            std::min(length_ - 1, last_column_ + span_ + 1), turn);
+            std::min(length_, last_column_ + span_ + 2), turn);
   }
 
  private:
-  // Rows of this many positions, for every state that jumps lead to, fit in the second-level cache.
-  static constexpr int kChunk = 768 / sizeof(R);
-
   void sweep(Side side, int bottom, int top, const Pipeline::Turn& turn) {
     Segments<R>& segments = *segments_[side];
     const bool closing = side == pass_.side;
-    const int chunk = pass_.only_best ? length_ : kChunk;
     const int64_t first_step = side == kInside ? length_ + 2 : 0;
     segments.start_panel(first_column_, top, side == kInside);
     last_branches_[side]->start_panel(first_closing_);
+    for (const int p : {top, top - 1}) closing_[p & 3] = closing ? partners(side, p) : 0;
     // Which inside pairs are known before a row is filled, and lead to a row of this sweep.
     const int last_known = side == kOutside ? top - 1 : closing ? first_closing_ - 1 : last_column_;
 
     for (int high = top + 1, low; high > bottom; high = low) {
-      low = std::max(bottom, high - kBlockRows);
+      low = std::max(bottom, (high - 1) / kBlockRows * kBlockRows);
       turn.wait_for(first_step + low);
       segments.start_block(low, high);
       segments.add_distant_branches(*pass_.charts[kInside], low, high, high - 1,
-                                    std::min(last_known, high + span_), chunk, segments);
+                                    std::min(last_known, high + span_), segments);
       if (side == kOutside)
         segments.add_distant_branches(*pass_.charts[kOutside], low, high, std::max(0, low - span_),
-                                      first_closing_ - 1, chunk, *segments_[kInside]);
+                                      first_closing_ - 1, *segments_[kInside]);
+      if (closing) start_closing_block(side, low, high);
       for (int p = high - 1; p >= low; --p) {
         for (const bool wobble : {false, true}) {
           Span<Branch<R>> near = pass_.charts[kInside]->branches(p, wobble);
@@ -99,12 +96,33 @@ class Panel {
     }
   }
 
+  uint64_t partners(Side side, int p) const {
+    return p >= 0 && p < length_ ? pass_.pairing.partners(side, p, first_closing_) : 0;
+  }
+
+  // This panel's part of what the chart stores for a row's block.
+  std::pair<int, int> kept_columns(const Chart<R>& chart, int p) const {
+    const auto [first, last] = chart.columns(p);
+    return {std::max(first, first_column_ + 1), std::min(last, last_column_)};
+  }
+
+  void start_closing_block(Side side, int low, int high) {
+    const Chart<R>& chart = *pass_.charts[side];
+    const auto [first, last] = kept_columns(chart, low);
+    if (high - low < kBlockRows && first <= last)
+      std::fill_n(&chart.some(low - low % kBlockRows, first), (last - first + 1) * kBlockRows,
+                  R::zero());
+    // Before a last branch from inside lies this side's chart; before one from outside, the inside.
+    last_branches_[kInside]->start_block(low, chart, first_column_);
+    if (side == kOutside) last_branches_[side]->start_block(low, *pass_.charts[kInside], length_);
+  }
+
   void fill_row(Side side, int p, bool closing) {
     Segments<R>& segments = *segments_[side];
     Chart<R>& chart = *pass_.charts[side];
     segments.take_over(p, pass_.carries[side][p]);
-    if (closing && p < length_) {
-      close_pairs(side, p);
+    if (closing) {
+      if (closing_[p & 3]) close_pairs(side, p);
       interior_.add_row(p, chart.pairs(p));
     }
     for (const bool wobble : {false, true}) {
@@ -112,6 +130,7 @@ class Panel {
       const Span<Branch<R>> ending_here = closing
                                               ? tail_from(row, first_column_)
                                               : ending_between(row, first_column_, last_column_);
+      if (ending_here.size() == 0) continue;
       segments.template add_branches<false>(p, wobble, ending_here, *segments_[kInside]);
       if (closing)
         segments.template add_branches<true>(p, wobble, tail_from(ending_here, first_closing_),
@@ -120,60 +139,71 @@ class Panel {
     }
     segments.finish_row(p);
     segments.hand_over(p, pass_.carries[side][p]);
-    if (closing) keep_some(chart, p, segments.row(kSome, p));
+    if (!closing) return;
+
+    keep_some(side, p, segments.row(kSome, p));
+    const uint64_t next = closing_[(p - 1) & 3],
+                   after = closing_[(p - 2) & 3] = partners(side, p - 2);
+    last_branches_[kInside]->finish_row(p, chart, next, after);
+    if (side == kOutside) last_branches_[side]->finish_row(p, *pass_.charts[kInside], next, after);
   }
 
-  void keep_some(Chart<R>& chart, int p, const R* some) const {
-    const int first = std::max(chart.columns(p).first, first_column_ + 1);
-    const int last = std::min(chart.columns(p).second, last_column_);
+  void keep_some(Side side, int p, const R* some) const {
+    const Chart<R>& chart = *pass_.charts[side];
+    const auto [first, last] = kept_columns(chart, p);
     if (first > last) return;
-    std::copy(some + (first - first_column_), some + (last - first_column_) + 1,
-              &chart.some(p, first));
-    int beyond = 0;
-    for (int end = first; end <= last; ++end) beyond += !some[end - first_column_].in_range();
+    R* kept = &chart.some(p, first);
+    some += first - first_column_;
+    for (int k = 0; k <= last - first; ++k) kept[k * kBlockRows] = some[k];
+    // From outside, a segment that overlaps itself means nothing.
+    const int count = (side == kOutside ? std::min(last, p - 1) : last) - first + 1;
+    int64_t beyond = 0;
+    for (int k = 0; k < count; ++k) beyond += !some[k].in_range();
     if (beyond) throw OutOfRange();
   }
 
   // Eq. 17
   void close_pairs(Side side, int i) {
-    int ends[kColumns + Interior<R>::kGroup], count = 0;
-    for (uint64_t mask = pass_.pairing.partners(side, i, first_closing_); mask; mask &= mask - 1)
-      ends[count++] = first_closing_ + __builtin_ctzll(mask);
-    if (count == 0) return;
-    R values[kColumns + Interior<R>::kGroup];
-    interior_.close(i, ends, count, values);
+    R values[kColumns];
+    interior_.close(i, closing_[i & 3], values);
 
     const Segments<R>& segments = *segments_[side];
     const Junction<R>& multiloop = pass_.multiloop;
-    Chart<R>& chart = *pass_.charts[side];
-    for (int k = 0; k < count; ++k) {
-      const int j = ends[k];
-      R branched = last_branches_[side]->close(i, j, *pass_.charts[kInside]);
-      if (side == kOutside) branched += last_branches_[kInside]->close(i, j, chart);
+    // With no store to a table in this loop, all that depends on i alone moves out of it.
+    for (uint64_t bits = closing_[i & 3]; bits; bits &= bits - 1) {
+      const int lane = __builtin_ctzll(bits), j = first_closing_ + lane;
+      R branched = last_branches_[kInside]->close(i, j);
+      if (side == kOutside) branched += last_branches_[side]->close(i, j);
       multiloop.for_each_opening(
           i, j, [&](R weight, int state, int start, int end) __attribute__((always_inline)) {
             branched += weight * segments.at(state, start, end);
           });
-      R value = values[k];
-      value += branched * multiloop.closure(i, j);
+      values[lane] += branched * multiloop.closure(i, j);
+    }
+
+    Chart<R>& chart = *pass_.charts[side];
+    for (uint64_t bits = closing_[i & 3]; bits; bits &= bits - 1) {
+      const int lane = __builtin_ctzll(bits), j = first_closing_ + lane;
+      R value = values[lane];
       value += side == kInside ? loops_.hairpin(i, j) : pass_.exterior.surroundings(j, i);
       value = value * loops_.pair(i, j);
       if (!value.in_range()) throw OutOfRange();
       if (value.is_zero()) continue;
       chart.add_pair(i, j, value);
-      if (!is_outdone(i, j, multiloop.bare(i, j, value)))
+      if (!is_outdone(segments, i, j, multiloop.bare(i, j, value)))
         chart.add_branch(i, is_wobble(loops_.type(i, j)), multiloop.branch(i, j, value));
     }
   }
 
   // Whether other branches between i and j do as well as this one could with the best stacking.
   // They can then replace it in any multiloop. This leaves few candidates, and stays exact.
-  RM_INLINE bool is_outdone(int i, int j, R bare) const {
+  RM_INLINE bool is_outdone(const Segments<R>& segments, int i, int j, R bare) const {
     if constexpr (R::kMinimises) {
-      if (!pass_.only_best) return false;
-      const Segments<R>& segments = *segments_[kInside];
       const int end = std::min(j, last_column_);
-      R rival = pass_.multiloop.unpaired[i] * segments.at(kSome, i + 1, end);
+      R rival = segments.at(kSome, i + 1, end);
+      rival += segments.at(kLentMore, i + 1, end);
+      rival += segments.at(kLentLast, i + 1, end);
+      rival = rival * pass_.multiloop.unpaired[i];
       rival += segments.at(kOpenMore, i, end);
       rival += segments.at(kOpenLast, i, end);
       if (end < j) rival = rival * pass_.multiloop.unpaired[j];
@@ -188,6 +218,7 @@ class Panel {
   Interior<R> interior_;
   std::optional<Segments<R>> segments_[2];
   std::optional<LastBranches<R>> last_branches_[2];
+  uint64_t closing_[4];  // the pairs that may form in this row and the next two
   int first_column_ = 0, last_column_ = 0, first_closing_ = 0;
 };
 

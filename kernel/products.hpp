@@ -9,6 +9,10 @@ namespace rm {
 
 // The tables are filled in panels of this many columns, so that a panel's rows stay in cache.
 inline constexpr int kColumns = 64;
+// A panel's rows are filled in blocks. What lies beyond a block is added to all its rows at once.
+inline constexpr int kBlockRows = 32;
+// Those sums go in chunks whose rows stay in the first-level cache.
+inline constexpr int kChunkBytes = 20 << 10;
 
 template <class R>
 struct alignas(64) PanelRow {
@@ -26,10 +30,10 @@ struct WeightedRow {
 };
 
 // out = (kAdd ? out : 0) + the sum of term(0) ... term(count - 1), each a WeightedRow.
-template <bool kAdd, class R, class Term>
+template <bool kAdd, int kWidth = kColumns, class R, class Term>
 RM_INLINE void sum_rows(R* out, int count, Term term) {
-  constexpr int kVectors = std::min(8, kColumns / kLanes<R>);  // as many as fit in registers
-  for (int strip = 0; strip < kColumns; strip += kVectors * kLanes<R>) {
+  constexpr int kVectors = std::min(8, kWidth / kLanes<R>);  // as many as fit in registers
+  for (int strip = 0; strip < kWidth; strip += kVectors * kLanes<R>) {
     typename R::Vector sums[kVectors];
 #pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v)

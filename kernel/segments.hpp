@@ -8,9 +8,6 @@
 
 namespace rm {
 
-// Rows are filled in blocks. Whatever lies beyond a block is added to all its rows in one pass.
-inline constexpr int kBlockRows = 32;
-
 // What a row takes over from the panel before: the states of a last branch, at the shared column.
 template <class R>
 using Carry = std::array<R, kOpenMore>;
@@ -58,24 +55,32 @@ class Segments {
 
   // Adds, to rows low..high-1, the branches of `chart` that end at first..last.
   void add_distant_branches(const Chart<R>& chart, int low, int high, int first, int last,
-                            int chunk, const Segments& rest) {
+                            const Segments& rest) {
     if (first > last) return;
-    Span<Branch<R>> remaining[kBlockRows][2], now[kBlockRows][2];
-    for (int p = low; p < high; ++p)
-      for (const bool wobble : {false, true})
-        remaining[p - low][wobble] = ending_between(chart.branches(p, wobble), first, last);
-    for (int stop = first + chunk; stop - chunk <= last; stop += chunk) {
+    // Branches that end in the same letter lead to the same quarter of the rows, so they go
+    // together. A minimising ring keeps too few branches to share any.
+    const int chunk = R::kMinimises ? last - first + 1 : 4 * kChunkBytes / sizeof(PanelRow<R>);
+    struct List {
+      int p;
+      bool wobble;
+      Span<Branch<R>> now, later;
+    };
+    for (int letter = kA; letter <= kU; ++letter) {
+      List lists[kBlockRows], *end = lists;
       for (int p = low; p < high; ++p)
-        for (const bool wobble : {false, true}) {
-          Span<Branch<R>>& list = remaining[p - low][wobble];
-          now[p - low][wobble] = {list.first, ending_from(list, stop)};
-          list.first = now[p - low][wobble].last;
+        for (const bool wobble : {false, true})
+          if (kPartner[junction_.loops.letters[p]][wobble] == letter)
+            *end++ = {p, wobble, {}, ending_between(chart.branches(p, wobble), first, last)};
+      for (int stop = first + chunk; stop - chunk <= last; stop += chunk) {
+        for (List* list = lists; list != end; ++list) {
+          list->now = {list->later.first, ending_from(list->later, stop)};
+          list->later.first = list->now.last;
         }
-      for_each_use([&](auto use) {
-        for (int p = low; p < high; ++p)
-          for (const bool wobble : {false, true})
-            jump<use, true>(p, wobble, now[p - low][wobble], rest);
-      });
+        for_each_use([&](auto use) {
+          for (const List* list = lists; list != end; ++list)
+            jump<use, true>(list->p, list->wobble, list->now, rest);
+        });
+      }
     }
   }
 

@@ -25,13 +25,12 @@ class Solution {
   Chart<R> inside;
   std::optional<Chart<R>> outside;
   Exterior<R> exterior;
-  bool only_best = false;
 
   const Chart<R>& chart(Side side) const { return side == kInside ? inside : *outside; }
 
   void fill_inside(int threads, Monitor& monitor) {
     fill(kInside, threads, monitor);
-    exterior.fill_suffixes(only_best);
+    exterior.fill_suffixes();
   }
 
   void fill_outside(int threads, Monitor& monitor) {
@@ -63,7 +62,7 @@ class Solution {
 
  private:
   void fill(Side side, int threads, Monitor& monitor) {
-    Pass<R> pass{side, only_best, multiloop, pairing, exterior, {&inside, nullptr}, {}};
+    Pass<R> pass{side, multiloop, pairing, exterior, {&inside, nullptr}, {}};
     if (side == kOutside) pass.charts[kOutside] = &*outside;
     Carry<R> nothing;
     nothing.fill(R::zero());
@@ -74,7 +73,7 @@ class Solution {
     Pipeline pipeline(panels, [&](int panel) {
       const double rows =
           side == kOutside ? problem.span : std::min(problem.span, (panel + 1) * kPanelStep);
-      return rows * (only_best ? 1 : 1000 + rows);
+      return rows * (R::kMinimises ? 1 : 1000 + rows);
     });
     // A thread needs a few blocks of rows to itself to be worth starting.
     const int useful = problem.length < 4 * kColumns ? 1 : problem.span / (3 * kBlockRows) + 1;

@@ -226,9 +226,9 @@ class Traceback {
     const Chain<R>* rests[2] = {&exterior_.suffixes, nullptr};
     while (state != kOne)
       step(exterior_.suffixes, rests, state, p, [&](int start, auto visit) {
-        exterior_.for_each_branch(
-            start, solution_.only_best,
-            [&](const Branch<R>& branch, bool wobble) { visit(branch, wobble, kInside); });
+        exterior_.for_each_branch(start, true, [&](const Branch<R>& branch, bool wobble) {
+          visit(branch, wobble, kInside);
+        });
       });
   }
 

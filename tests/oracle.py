@@ -24,7 +24,7 @@ class Oracle:
         self.s, self.n, self.terms, self.ensemble = sequence, len(sequence), terms, ensemble
         self.t = free_energies(celsius)
         self.rt, self.large_loop = thermal_energy(celsius), large_loop_coefficient(celsius)
-        self.loop = cache(self.loop)
+        self.loop, self.single_bulge = cache(self.loop), cache(self.single_bulge)
 
     # Table lookups
 
