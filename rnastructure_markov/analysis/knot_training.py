@@ -8,7 +8,7 @@ from typing import Unpack
 import numpy as np
 
 from rnastructure_markov.analysis.scoring import score
-from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna
@@ -18,6 +18,10 @@ from rnastructure_markov.folding.pseudoknots.search import KnotSearch
 from rnastructure_markov.folding.task import Task
 
 RIDGES = (0.5, 2.0, 8.0)
+# kcal/mol added to every helix. The likelihood alone is lenient: it strains to reach real knots
+# that no penalty could make the best structure.
+MARGINS = (0.0, 0.5, 1.0, 1.5)
+_COST_OF_A_FALSE_KNOT = 0.05  # in F1, beyond the pairs that it gets wrong
 _INNER_FOLDS = 5
 # Three points of F1 make a structure about e times as desirable as another.
 _PREFERENCE = 30.0
@@ -33,7 +37,19 @@ class KnotExample:
     family: str
     energies: FloatArray  # without the penalty
     features: FloatArray
-    targets: FloatArray  # the probabilities that they should have
+    f1: FloatArray
+    invented: BoolArray  # whether a crossing helix is no part of a real knot
+
+    @property
+    def targets(self) -> FloatArray:
+        """The probabilities that the structures should have."""
+        wanted = np.exp(_PREFERENCE * self.f1) * ~self.invented
+        return np.asarray(wanted / wanted.sum())
+
+    def worth(self, penalty: FloatArray) -> float:
+        """Of the structure that this penalty picks."""
+        best = (self.energies + self.features @ penalty).argmin()
+        return float(self.f1[best] - _COST_OF_A_FALSE_KNOT * self.invented[best])
 
 
 def knot_search(rna: ReferenceRna, **options: Unpack[EnergyOptions]) -> KnotSearch:
@@ -43,22 +59,20 @@ def knot_search(rna: ReferenceRna, **options: Unpack[EnergyOptions]) -> KnotSear
 
 
 def knot_example(rna: ReferenceRna, search: KnotSearch) -> KnotExample:
-    """Structures are wanted by their F1, unless a crossing helix isn't part of a real knot."""
+    """Compare each structure of a search with the RNA's reference."""
     real = crossing_pairs(rna.reference)
     trials = {trial.structure: trial.energy for _, trial in search.trials}
     energies = [search.start.energy, *trials.values()]
-    targets = np.array(
-        [
-            np.exp(_PREFERENCE * score(each.layout.structure, rna.reference).f1)
-            * all(2 * len(real.intersection(helix)) >= len(helix) for helix in each.layout.helices)
-            for each in energies
-        ]
-    )
+    invented = [
+        any(2 * len(real.intersection(helix)) < len(helix) for helix in each.layout.helices)
+        for each in energies
+    ]
     return KnotExample(
         rna.family,
         np.array([each.unpenalised.sum() for each in energies]),
         np.array([each.features.sum(axis=0) for each in energies]),
-        targets / targets.sum(),
+        np.array([score(each.layout.structure, rna.reference).f1 for each in energies]),
+        np.array(invented),
     )
 
 
@@ -76,7 +90,7 @@ def choose_penalty(rnas: Iterable[ReferenceRna], **options: Unpack[EnergyOptions
 
 
 def fit_penalty(examples: Sequence[KnotExample]) -> KnotPenalty:
-    """Fit by conditional likelihood, with the ridge that does best on families left out."""
+    """Fit by conditional likelihood. The ridge and the margin are chosen on families left out."""
     if not examples:
         raise InputError("a pseudoknot penalty needs RNAs to be fitted on")
     families = sorted({example.family for example in examples})
@@ -90,10 +104,12 @@ def fit_penalty(examples: Sequence[KnotExample]) -> KnotPenalty:
         if len(groups) > 1
     ]
 
-    def held_out_loss(ridge: float) -> float:
-        return sum(test.loss(training.fit(ridge))[0] for training, test in splits)
-
-    weights = _Likelihood(examples).fit(min(reversed(RIDGES), key=held_out_loss))
+    fits = {ridge: [(training.fit(ridge), test) for training, test in splits] for ridge in RIDGES}
+    # Ties go to the more cautious value.
+    ridge = min(RIDGES[::-1], key=lambda r: sum(test.loss(fit)[0] for fit, test in fits[r]))
+    margins = [np.array(KnotPenalty(helix=margin)) for margin in MARGINS[::-1]]
+    margin = max(margins, key=lambda m: sum(test.worth(fit + m) for fit, test in fits[ridge]))
+    weights = _Likelihood(examples).fit(ridge) + margin
     return KnotPenalty(*weights.round(2).tolist())
 
 
@@ -111,6 +127,11 @@ class _Likelihood:
         profiles = Counter(example.family for example in examples)
         weights = np.array([profiles[example.family] ** -0.5 for example in examples])
         self._weights = (weights / weights.mean())[self._example_of]
+        self._examples = examples
+
+    def worth(self, penalty: FloatArray) -> float:
+        worths = [example.worth(penalty) for example in self._examples]
+        return float(self._weights[self._firsts] @ worths)
 
     def loss(self, penalty: FloatArray) -> tuple[float, FloatArray]:
         """With its gradient."""

@@ -111,8 +111,11 @@ def _place(layout: Layout, position: int) -> tuple[int, int | slice]:
     loop = int(layout.loop_of[position])
     if loop == layout.exterior:
         return loop, rows.EXTERIOR
-    if layout.branches[loop] != 1:
-        return loop, rows.MULTILOOP if layout.branches[loop] else rows.HAIRPIN
+    # A loop with a crossing strand in it is a junction, whatever the main layer makes of it.
+    if layout.branches[loop] > 1 or loop in layout.hosts:
+        return loop, rows.MULTILOOP
+    if not layout.branches[loop]:
+        return loop, rows.HAIRPIN
     partners = layout.main.partners
     one_sided = max(partners[loop + 1], partners[partners[loop] - 1]) >= 0
     return loop, rows.BULGE if one_sided else rows.INTERNAL

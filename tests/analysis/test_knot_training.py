@@ -37,8 +37,8 @@ def test_the_fit_recovers_the_penalty_behind_simulated_choices():
         features = rng.normal(0, 1, (8, len(truth)))
         features[:, 0], features[0] = 1, 0
         energies = np.append(0, rng.normal(-4, 2, 7))
-        weights = np.exp(-energies - features @ truth)
-        examples.append(KnotExample(f"family{k % 20}", energies, features, weights / weights.sum()))
+        f1 = -(energies + features @ truth) / 30  # so that the targets are the true probabilities
+        examples.append(KnotExample(f"family{k % 20}", energies, features, f1, np.zeros(8, bool)))
     assert fit_penalty(examples) == pytest.approx(truth, abs=0.05)
 
 

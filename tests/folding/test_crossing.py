@@ -73,8 +73,8 @@ def test_a_crossing_helix_pays_for_its_bulges_and_weak_ends():
 
 def test_crossing_strands_pay_probing_terms_as_pairs_and_not_as_loops():
     terms = random_terms(np.random.default_rng(0), len(SEQUENCE))
-    values, oracle = terms.values, Oracle(SEQUENCE, terms.values)
-    expected = oracle.arm(rows.HAIRPIN, 5, 6) + oracle.arm(rows.HAIRPIN, 11, 11)
+    values = terms.values
+    expected = values[rows.MULTILOOP, [5, 6, 11]].sum()
     expected += values[rows.EXTERIOR, [17, 18, 19, 20, 21, 26]].sum()
     for first, last in ((0, 4), (7, 10), (12, 16), (22, 25)):
         expected += values[rows.PAIRED, first : last + 1].sum()
@@ -150,7 +150,6 @@ def test_features_of_kissing_hairpins():
             helix=1,
             host_loop_energy=hairpin + other - 8,
             log_linkers=math.log((1 + 9) / 10),
-            short_minor_linker=2,
             log_length=math.log(35 / 100),
         )
     )
@@ -161,9 +160,8 @@ def test_features_of_kissing_hairpins():
     [
         ("(((([[[.))))....]]]", "no_major_linker", 1),
         ("((((.[[[))))....]]]", "no_major_linker", 0),
-        ("((((.[[[)))).]]]", "short_minor_linker", 2),
         ("[[[((((.]]]....))))", "no_major_linker", 1),
-        ("[[[.((((]]].))))", "short_minor_linker", 2),
+        ("[[[.((((]]].))))", "no_major_linker", 0),
         ("[[[.((((]]].))))", "exterior_strands", 1),
         ("(((.((((.[[[.))))..(((...)))..]]].)))", "multiloop_strands", 1),
         ("(((.((((.[[[.))))..(((...)))..]]].)))", "exterior_strands", 0),

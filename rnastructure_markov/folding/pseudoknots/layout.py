@@ -25,7 +25,6 @@ LONGEST_INTERRUPTION = 2  # unpaired nucleotides on one strand of a crossing hel
 TYPICAL_LOOP_ENERGY = 4.0
 _TYPICAL_LINKERS = 10
 _TYPICAL_LENGTH = 100
-_MINOR_GROOVE = 3  # nucleotides that it takes to cross
 
 
 def main_layer(codes: Codes, structure: Structure) -> Structure:
@@ -80,7 +79,7 @@ class Layout:
 
     def features(self, helix: Helix, loop_energies: FloatArray) -> KnotPenalty:
         """How much of each feature a helix has, given the energies of the main layer's loops."""
-        (i, j), (p, q) = helix[0], helix[-1]
+        i, j = helix[0]
         starts, ends = self._starts, self._ends
         from_before = (starts < i) & (i < ends) & (ends < j)
         crossed = from_before | (i < starts) & (starts < j) & (j < ends)
@@ -90,11 +89,8 @@ class Layout:
         linkers = (self.unpaired[knot] & on_path[self.loop_of[knot]]).sum()
 
         #   (((.[[[)))...]]]   or   [[[.(((]]]...)))
-        #      ^ major  ^ minor        ^ major  ^ minor
-        if from_before.any():
-            major, minor = self._linker(i - 1, -1), self._linker(q - 1, -1)
-        else:
-            major, minor = self._linker(p + 1, 1), self._linker(j + 1, 1)
+        #      ^                       ^   the linker that crosses the major groove
+        major_linker = i - 1 if from_before.any() else helix[-1][0] + 1
 
         inner = [loop for loop in self.loop_of[[i, j]] if loop != self.exterior]
         simple = [loop for loop in inner if self.branches[loop] < 2]
@@ -105,17 +101,9 @@ class Layout:
             multiloop_strands=len(inner) - len(simple),
             host_loop_energy=sum(loop_energies[loop] - TYPICAL_LOOP_ENERGY for loop in simple),
             log_linkers=math.log((1 + linkers) / _TYPICAL_LINKERS),
-            no_major_linker=major == 0,
-            short_minor_linker=_MINOR_GROOVE - minor,
+            no_major_linker=not self.unpaired[major_linker],
             log_length=math.log(len(self.codes) / _TYPICAL_LENGTH),
         )
-
-    def _linker(self, start: int, step: int) -> int:
-        """The number of unpaired nucleotides from `start` on, up to enough for either groove."""
-        count = 0
-        while count < _MINOR_GROOVE and self.unpaired[start + count * step]:
-            count += 1
-        return count
 
 
 def _enclosing_loops(partners: list[int]) -> list[int]:

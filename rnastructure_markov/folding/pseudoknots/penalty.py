@@ -25,7 +25,6 @@ class KnotPenalty(NamedTuple):
     host_loop_energy: float = 0.0
     log_linkers: float = 0.0
     no_major_linker: float = 0.0
-    short_minor_linker: float = 0.0
     log_length: float = 0.0
 
 
