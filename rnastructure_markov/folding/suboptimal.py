@@ -9,7 +9,7 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, IndexArray
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
 from rnastructure_markov.folding.task import Task, unsatisfiable
 
@@ -72,13 +72,18 @@ class UsedPairs:
         self._length, self._span, self._window = length, span, window
         self._flags = np.zeros(length * (span + 1), bool)
         self._centres: set[tuple[int, int]] = set()
+        self._last = np.full(length, UNPAIRED, np.int32)
 
     def holds(self, starts: IndexArray, ends: IndexArray) -> BoolArray:
         return self._flags.take(starts.astype(np.int64) * self._span + ends)
 
     def add(self, structure: Structure) -> int:
         """Mark a structure's pairs, and return how many of them were unused."""
-        fresh = set(structure.pairs) - self._centres
+        # Thousands of structures may come, and each shares most of its pairs with the last.
+        partners = structure.partners
+        moved = np.flatnonzero((partners != self._last) & (partners > np.arange(self._length)))
+        self._last = partners
+        fresh = set(zip(moved.tolist(), partners[moved].tolist(), strict=True)) - self._centres
         self._centres |= fresh
         starts, ends = np.array(list(fresh), np.int32).reshape(-1, 2).T
         unused = len(fresh) - int(self.holds(starts, ends).sum())
