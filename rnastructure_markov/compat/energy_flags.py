@@ -121,6 +121,7 @@ def _read_layers(path: str | None, length: int) -> list[FloatArray]:
 
     source = Source(path)
     if not any(source.lines()):  # clients leave out missing values, even if that is all of them
+        warnings.warn(f"{source.name} is empty, so it adds no energy", InputWarning, stacklevel=2)
         return []
     rows = read_shape_rows(source)
     assert rows.positions is not None

@@ -22,7 +22,7 @@ def test_arnie(folder):
         text=True,
     )
     assert done.returncode == 0, done.stderr
-    assert done.stdout.startswith("arnie")
+    assert done.stdout.endswith("agree with the library\n")
 
 
 def test_superfold(folder, rna):

@@ -99,6 +99,7 @@ def test_ensembles_keep_offsets_unrounded(rna):
 
 def test_an_empty_profile_is_no_data():
     assert hairpin_energy("-sh s --markov", s="") == 0
+    assert "s is empty" in call("efn2 h.dbn - -sh s").err
 
 
 def test_a_profile_on_another_scale_is_named(rna):
