@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
-from rnastructure_markov.formats.pair_rows import read_partner_rows, split_row, split_title
-from rnastructure_markov.formats.records import NamedStructure, one_line
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.pair_rows import damaged, read_partner_rows, split_row, split_title
+from rnastructure_markov.formats.records import Entry, NamedStructure, intact, one_line
 from rnastructure_markov.formats.source import Readable, Source, as_source, excerpt
 
 
@@ -15,25 +16,32 @@ def is_bpseq_row(cells: list[str]) -> bool:
 
 def read_bpseq(path: Readable) -> Iterator[NamedStructure]:
     """Yield each structure, letter case kept. A new one starts at position 1."""
-    source = as_source(path)
+    return intact(bpseq_entries(as_source(path)))
+
+
+def bpseq_entries(source: Source) -> Iterator[Entry]:
+    """As `read_bpseq`, but go on past a damaged structure."""
     title = next_title = ""
     rows: list[tuple[int, str, str, str]] = []
+    faults: list[InputError] = []
     for number, text in source.lines():
         cells = split_row(text)
-        if is_bpseq_row(cells):
-            if rows and cells[0] == "1":
-                yield _structure(source, title, rows)
-                rows = []
-            if not rows:
+        if (good := is_bpseq_row(cells)) or _is_damaged_row(cells, among_rows=bool(rows)):
+            if rows and (cells[0] == "1" or (next_title and not good)):
+                yield _entry(source, title, rows, faults)
+                rows, faults = [], []
+            if not rows and not faults:
                 title, next_title = next_title, ""
-            rows.append((number, cells[0], cells[1], cells[2]))
-        elif _is_damaged_row(cells, among_rows=bool(rows)):
-            raise source.error(f"{excerpt(text)} is not a position, letter and partner", number)
+            if good:
+                rows.append((number, cells[0], cells[1], cells[2]))
+            else:
+                fault = f"{excerpt(text)} is not a position, letter and partner"
+                faults.append(source.error(fault, number))
         elif text.startswith(("#", ">", "Filename:")):
             next_title = next_title or text.removeprefix("Filename:").lstrip("#>")
-    if not rows:
+    if not rows and not faults:
         raise source.error("no row of a BPSEQ file was found (position, base, partner)")
-    yield _structure(source, title, rows)
+    yield _entry(source, title, rows, faults)
 
 
 def _is_damaged_row(cells: list[str], among_rows: bool) -> bool:
@@ -43,8 +51,15 @@ def _is_damaged_row(cells: list[str], among_rows: bool) -> bool:
     )
 
 
-def _structure(source: Source, title: str, rows: list[tuple[int, str, str, str]]) -> NamedStructure:
-    sequence, structure, start = read_partner_rows(source, rows)
+def _entry(
+    source: Source, title: str, rows: list[tuple[int, str, str, str]], faults: list[InputError]
+) -> Entry:
+    if faults:
+        return damaged(source, title, faults[0])
+    try:
+        sequence, structure, start = read_partner_rows(source, rows)
+    except InputError as error:
+        return damaged(source, title, error)
     name, energy = split_title(title)
     return NamedStructure(name or source.stem, sequence, structure, energy, title, start)
 

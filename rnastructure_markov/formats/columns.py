@@ -27,6 +27,7 @@ CellRow: TypeAlias = tuple[int, list[str]]
 
 _SAMPLE_ROWS = 60
 _NOT_A_LETTER = re.compile("[^ACGUTNXRYSWKMBDHV]", re.IGNORECASE)
+_FAILED_CELL = re.compile(r"#.+[!?]|[+-]?inf(inity)?$", re.IGNORECASE)
 _GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
@@ -101,7 +102,11 @@ def _skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None,
         plain = any(cells) and all(is_value(cell) or len(cell) == 1 for cell in cells)
         # A first row with a slip in it is a fault to report, and no title.
         numbered = cells[0].isdigit() and any(len(c) == len(cells) for _, c in head[index + 1 :])
-        if (plain and (has_number or all(map(is_value, cells)))) or numbered:
+        if (
+            (plain and (has_number or all(map(is_value, cells))))
+            or numbered
+            or _lost_its_position(cells, head[index + 1 : index + 2])
+        ):
             width = max(len(cells) for _, cells in head[index:])
             titled = len(above) == width and all(above[1:]) and not any(map(is_number, above))
             return above if titled and width > 2 else None, head[index:]
@@ -112,6 +117,24 @@ def _skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None,
     raise source.error(
         f"{excerpt(' '.join(head[0][1]))} starts no known format, and no rows of numbers follow",
         head[0][0],
+    )
+
+
+def _lost_its_position(cells: list[str], below: list[CellRow]) -> bool:
+    """Whether a row has values, and stands where the row before a numbered one should."""
+    if not below or len(cells) != len(next_cells := below[0][1]):
+        return False
+    if len(cells) == 1:
+        return is_number(next_cells[0]) and bool(_FAILED_CELL.fullmatch(cells[0]))
+    has_values = any(map(is_number, cells[1:])) and all(
+        is_value(cell) or len(cell) == 1 for cell in cells[1:]
+    )
+    # Above row 0 or 1, "replicate 2" is a title. Above row 800 it may be, unlike "inf 0.3".
+    return (
+        has_values
+        and next_cells[0].isdecimal()
+        and next_cells[0] not in ("0", "1")
+        and (next_cells[0] == "2" or not cells[0].isalpha() or bool(_FAILED_CELL.match(cells[0])))
     )
 
 

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, pairwise
 from typing import TextIO
 
-from rnastructure_markov.formats.pair_rows import read_partner_rows, split_row, split_title
-from rnastructure_markov.formats.records import NamedStructure, one_line
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.pair_rows import damaged, read_partner_rows, split_row, split_title
+from rnastructure_markov.formats.records import Entry, NamedStructure, intact, one_line
 from rnastructure_markov.formats.source import Line, Readable, Source, as_source, excerpt
 
 _HEADER = re.compile(r"\s*(\d{1,9})(?:[\s,;](.*))?$", re.ASCII)
+_PLAIN_ROW = re.compile(r"\s*\d+\s+[A-Za-z](?:\s+\d+){3}", re.ASCII)  # quicker than is_ct_row
 
 
 def is_ct_row(cells: list[str]) -> bool:
@@ -20,35 +22,65 @@ def is_ct_row(cells: list[str]) -> bool:
 
 def read_ct(path: Readable) -> Iterator[NamedStructure]:
     """Yield each structure, letter case kept. A pair listed from one side only gets a warning."""
-    source = as_source(path)
+    return intact(ct_entries(as_source(path)))
+
+
+def ct_entries(source: Source) -> Iterator[Entry]:
+    """As `read_ct`, but go on past a damaged structure."""
     lines: Iterator[Line] = (line for line in source.lines() if not line[1].startswith("#"))
     above: list[Line] = []
     for line in lines:
-        if is_ct_row(split_row(line[1])):
+        cells = split_row(line[1])
+        headed = bool(above and _HEADER.match(above[0][1]))
+        if is_ct_row(cells) or (headed and len(cells) >= 5 and sum(map(str.isdecimal, cells)) >= 4):
             break
-        if above and _HEADER.match(above[0][1]) and len(split_row(line[1])) >= 5:
-            cells = split_row(line[1])
-            if sum(map(str.isdecimal, cells)) >= 4:
-                raise source.error(f"{excerpt(line[1].strip())} is not a row of a CT file", line[0])
         above = [line]
     else:
         raise source.error("no row of a CT file was found (position, base, 2 neighbours, partner)")
-    if not above or not _HEADER.match(above[0][1]):
+    if not headed:
         yield _structure(source, "", [line, *lines])
         return
-    lines = chain(above, [line], lines)
-    for number, text in lines:
+    for (number, text), *rows in _blocks(chain(above, [line], lines)):
         header = _HEADER.match(text)
-        if not header or is_ct_row(split_row(text)):
-            raise source.error(
-                f"expected a header with the length, not {excerpt(text.strip())}; "
-                "are there more rows than the header above says?",
-                number,
-            )
-        rows = list(islice(lines, int(header[1])))
-        if not rows or len(rows) < int(header[1]):
-            raise source.error(f"the header says {header[1]} rows, but {len(rows)} follow", number)
-        yield _structure(source, text[header.end(1) :], rows)
+        title = text[header.end(1) :] if header else text
+        try:
+            if not header:
+                fault = f"expected a header with the length, not {excerpt(text.strip())}"
+                raise source.error(fault, number)
+            if not rows or len(rows) < int(header[1]):
+                fault = f"the header says {header[1]} rows, but {len(rows)} follow"
+                raise source.error(fault, number)
+            for extra, left_over in rows[int(header[1]) :][:1]:
+                raise source.error(
+                    f"expected a header with the length, not {excerpt(left_over.strip())}; "
+                    "are there more rows than the header above says?",
+                    extra,
+                )
+            yield _structure(source, title, rows)
+        except InputError as error:
+            yield damaged(source, title.strip(",; \t"), error)
+
+
+def _blocks(lines: Iterator[Line]) -> Iterator[list[Line]]:
+    """Yield each header with the lines under it, not trusting the length that it states."""
+    block = [next(lines)]
+    for line, (_, below) in pairwise(chain(lines, [(0, "")])):
+        if not _PLAIN_ROW.match(line[1]) and _is_header(line[1], below):
+            yield block
+            block = []
+        block.append(line)
+    yield block
+
+
+def _is_header(text: str, below: str) -> bool:
+    """A damaged row starts with a number too, but the row below it carries on from that."""
+    cells, next_cells = split_row(text), split_row(below)
+    if is_ct_row(cells) or not next_cells or not next_cells[0].isdecimal():
+        return False
+    if next_cells[0] == "1" and len(next_cells) > 2:
+        return True
+    header = _HEADER.match(text)
+    return bool(header and is_ct_row(next_cells) and int(header[1]) + 1 != int(next_cells[0]))
 
 
 def _structure(source: Source, title: str, lines: list[Line]) -> NamedStructure:

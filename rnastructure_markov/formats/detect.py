@@ -12,24 +12,29 @@ from rnastructure_markov.formats.columns import table_records
 from rnastructure_markov.formats.constraints import SECTION_START
 from rnastructure_markov.formats.dp import DP_HEADER
 from rnastructure_markov.formats.fasta import fasta_records
-from rnastructure_markov.formats.json_lines import read_json_lines
+from rnastructure_markov.formats.json_lines import json_entries
 from rnastructure_markov.formats.layout import is_header
 from rnastructure_markov.formats.pair_rows import split_row
-from rnastructure_markov.formats.records import NamedStructure, Record
+from rnastructure_markov.formats.records import Entry, NamedStructure, Record, intact
 from rnastructure_markov.formats.seq import seq_records
 from rnastructure_markov.formats.shape import headed_shape_records, small_plain_rows
 from rnastructure_markov.formats.source import Readable, Source, as_source, is_comment
 
 STRUCTURE_READERS = {
-    "ct": ct.read_ct,
-    "bpseq": bpseq.read_bpseq,
-    "dot-bracket": dot_bracket.read_dot_bracket,
-    "json": read_json_lines,
+    "ct": ct.ct_entries,
+    "bpseq": bpseq.bpseq_entries,
+    "dot-bracket": dot_bracket.dot_bracket_entries,
+    "json": json_entries,
 }
 
 _HEAD_LINES = 12
 _ZIP_MAGIC = b"PK\x03\x04"
 _RDAT = re.compile(r"\s*(RDAT_)?VERSION\s+0\.\d", re.IGNORECASE)
+_FOREIGN = {
+    "FASTQ": re.compile(rb"@.*\r?\n[A-Za-z]+\r?\n\+"),
+    "GenBank": re.compile(rb"LOCUS +\S+ +\d+ bp"),
+    "Stockholm": re.compile(rb"# STOCKHOLM"),
+}
 _SEQUENCE = re.compile(r"\s*(\d+\s+(?=[A-Z]{4}))?[ACGUTN][ACGUTNXRYSWKMBDHV&\s-]*", re.IGNORECASE)
 
 
@@ -38,6 +43,9 @@ def detect_format(path: Readable) -> str:
     source = as_source(path)
     if source.head.startswith(_ZIP_MAGIC):
         return "workbook"
+    for name, start in _FOREIGN.items():
+        if start.match(source.head):
+            raise source.error(f"this is a {name} file; give the sequence as FASTA")
     lines = (text for _, text in source.lines() if not is_comment(text))
     head = [text.strip() for text in islice(lines, _HEAD_LINES)]
     if not head:
@@ -48,6 +56,8 @@ def detect_format(path: Readable) -> str:
         return "rna-framework"
     if head[0].startswith("{"):
         return "json"
+    if "(" in head[0] and dot_bracket.is_structure_line(head[0]):
+        return "dot-bracket"
     commented = source.head.removeprefix(BOM_UTF8).lstrip().startswith(b";")
     if commented and not headed and not any(map(is_number, split_row(head[-1].removesuffix("1")))):
         return "seq"
@@ -170,7 +180,9 @@ def read_records(path: Readable, column: str | None = None) -> Iterator[Record]:
             return row_per_rna.ribonanza_records(source)
 
 
-def _as_record(source: Source, entry: NamedStructure) -> Record:
+def _as_record(source: Source, entry: Entry) -> Record:
+    if isinstance(entry, Record):
+        return entry
     record = Record(entry.name, source.name, None, entry.sequence, start=entry.start)
     record.structure, record.energy = entry.structure, entry.energy
     record.named = entry.name != source.stem
@@ -181,7 +193,7 @@ def read_structures(path: Readable) -> Iterator[NamedStructure]:
     """Yield the structures in a file of any format that holds them."""
     source = as_source(path)
     if reader := STRUCTURE_READERS.get(detect_format(source)):
-        yield from reader(source)
+        yield from intact(reader(source))
         return
     for record in read_records(source):
         if record.structure is None:

@@ -8,8 +8,8 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.fasta import headed_blocks
-from rnastructure_markov.formats.pair_rows import split_title
-from rnastructure_markov.formats.records import NamedStructure, one_line
+from rnastructure_markov.formats.pair_rows import damaged, split_title
+from rnastructure_markov.formats.records import Entry, NamedStructure, intact, one_line
 from rnastructure_markov.formats.source import Line, Readable, Source, as_source
 
 _TRAILING_ENERGY = re.compile(r"\s[(\[{]?\s*([+-]?\d+(?:\.\d+)?)\s*[)\]}]?\s*$")
@@ -28,11 +28,20 @@ def is_structure_line(text: str) -> bool:
 
 def read_dot_bracket(path: Readable) -> Iterator[NamedStructure]:
     """Yield each structure, letter case kept. Chain breaks (&) are dropped."""
-    source = as_source(path)
+    return intact(dot_bracket_entries(as_source(path)))
+
+
+def dot_bracket_entries(source: Source) -> Iterator[Entry]:
+    """As `read_dot_bracket`, but go on from a damaged record to the next title."""
     for block in headed_blocks(source):
-        if not (body := block.lines()):
-            raise source.error("this title has no sequence under it", block.line)
-        yield from _read_block(source, block.title, body)
+        try:
+            if not (body := block.lines()):
+                raise source.error("this title has no sequence under it", block.line)
+            yield from _read_block(source, block.title, body)
+        except InputError as error:
+            if block.line is None:  # without titles, nothing says where the next one starts
+                raise
+            yield damaged(source, block.title, error)
 
 
 def _read_block(source: Source, title: str, body: list[Line]) -> Iterator[NamedStructure]:

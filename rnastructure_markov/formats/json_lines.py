@@ -7,29 +7,33 @@ from typing import TextIO
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.formats.records import NamedStructure
-from rnastructure_markov.formats.source import Readable, as_source
+from rnastructure_markov.formats.records import Entry, NamedStructure, Record, intact
+from rnastructure_markov.formats.source import Readable, Source, as_source
 
 
 def read_json_lines(path: Readable) -> Iterator[NamedStructure]:
     """Yield each structure."""
-    source = as_source(path)
+    return intact(json_entries(as_source(path)))
+
+
+def json_entries(source: Source) -> Iterator[Entry]:
+    """As `read_json_lines`, but go on past a damaged line."""
     for number, text in source.lines():
+        name = f"line {number}"
         try:
             fields = json.loads(text)
+            name = str(fields.get("name", source.stem))
             sequence, energy = fields["sequence"], fields.get("energy")
             check_sequence(sequence)
             structure = Structure.from_dot_bracket(fields["structure"])
             if len(structure) != len(sequence):
                 raise InputError("the structure and the sequence differ in length")
-            name = str(fields.get("name", source.stem))
             yield NamedStructure(name, sequence, structure, energy if energy is None else +energy)
         except InputError as error:
-            raise source.error(error, number) from None
-        except (ValueError, TypeError, KeyError, RecursionError):
-            raise source.error(
-                "expected a JSON object on one line, with a sequence and a structure", number
-            ) from None
+            yield Record(name, source.name, fault=source.error(error, number))
+        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+            fault = "expected a JSON object on one line, with a sequence and a structure"
+            yield Record(name, source.name, fault=source.error(fault, number))
 
 
 def write_json_lines(handle: TextIO, structures: Iterable[NamedStructure]) -> None:

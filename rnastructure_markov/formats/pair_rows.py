@@ -10,6 +10,7 @@ from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.formats.cells import parse_positions
+from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.source import Source, excerpt
 
 _ENERGY = re.compile(
@@ -24,6 +25,11 @@ def split_title(title: str) -> tuple[str, float | None]:
         energy = float(found[1].replace(",", ".")) if energy is None else energy
         title = title[found.end() :]
     return title.strip(), energy
+
+
+def damaged(source: Source, title: str, error: InputError) -> Record:
+    """Return what stands in for a structure that can't be read, so that later ones can be."""
+    return Record(split_title(title)[0] or source.stem, source.name, fault=error)
 
 
 def split_row(text: str) -> list[str]:

@@ -1,6 +1,6 @@
 """What the readers return."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -82,6 +82,18 @@ class Record:
     def as_sequence(self) -> Profile:
         """Return the name and sequence alone."""
         return Profile(self.name, self.checked_sequence())
+
+
+Entry: TypeAlias = NamedStructure | Record  # a Record stands for a damaged one, and has the fault
+
+
+def intact(entries: Iterable[Entry]) -> Iterator[NamedStructure]:
+    """Yield the structures, and raise at the first that is damaged."""
+    for entry in entries:
+        if isinstance(entry, NamedStructure):
+            yield entry
+        elif entry.fault:
+            raise entry.fault
 
 
 def reagent_kind(name: str) -> str | None:
