@@ -18,7 +18,9 @@ _CODES = bytes.maketrans(
     (_ACCEPTED + _ACCEPTED.lower()).encode(), bytes([A, C, G, U, U] + [N] * len(_UNKNOWN)) * 2
 )
 
-CAN_PAIR = np.array([[a + b in "AU UA CG GC GU UG".split() for b in LETTERS] for a in LETTERS])
+CAN_PAIR = np.array(
+    [[a + b in ["AU", "UA", "CG", "GC", "GU", "UG"] for b in LETTERS] for a in LETTERS]
+)
 
 
 def check_sequence(sequence: str) -> None:

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import IndexArray
 from rnastructure_markov.core.errors import InputError
@@ -15,6 +16,7 @@ UNPAIRED = -1
 OPENERS = "([{<" + string.ascii_uppercase
 CLOSERS = ")]}>" + string.ascii_lowercase
 UNPAIRED_MARKS = ".-,:_~"
+_MARK_OF_STEP = np.frombuffer(b".()", np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +90,22 @@ class Structure:
     @property
     def is_nested(self) -> bool:
         """Whether no two pairs cross."""
-        return len(self.layers) <= 1
+        return self._nested_steps() is not None
+
+    def _nested_steps(self) -> npt.NDArray[np.intp] | None:
+        """1 where a pair opens, -1 where one closes and 0 elsewhere; None if pairs cross."""
+        partners = self.partners.astype(np.intp)
+        steps: npt.NDArray[np.intp] = np.sign(partners - np.arange(len(partners)))
+        steps[partners == UNPAIRED] = 0
+        # The first pair to cross another closes at a greater depth than it opened.
+        depths = steps.cumsum()
+        return None if np.count_nonzero((depths - depths[partners] - steps) * steps) else steps
 
     @cached_property
     def dot_bracket(self) -> str:
         """The structure in dot-bracket notation."""
+        if (steps := self._nested_steps()) is not None:
+            return _MARK_OF_STEP[steps].tobytes().decode()
         if len(self.layers) > len(OPENERS):
             raise InputError("the pairs cross too often for dot-bracket notation; use CT")
         marks = ["."] * len(self)
@@ -100,6 +113,12 @@ class Structure:
             for i, j in layer:
                 marks[i], marks[j] = opener, closer
         return "".join(marks)
+
+    def within(self, begin: int, end: int) -> "Structure":
+        """The stretch from `begin` up to `end`, without the pairs that leave it."""
+        partners = self.partners[begin:end]
+        inside = (begin <= partners) & (partners < end)
+        return Structure(np.where(inside, partners - begin, UNPAIRED).astype(np.int32))
 
     def __len__(self) -> int:
         return len(self.partners)

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from contextvars import copy_context
 from dataclasses import dataclass
 from typing import Any
 
@@ -25,6 +26,13 @@ class Pool:
     result: Callable[[Future[Any]], Any] = Future.result
 
 
+def _run_at_once(function: Callable[[Any], Any], item: Any) -> Future[Any]:
+    """One thread means one core: beside a worker, the caller would go on reading on a second."""
+    future: Future[Any] = Future()
+    future.set_result(copy_context().run(function, item))
+    return future
+
+
 @contextmanager
 def thread_pool(threads: int | None) -> Iterator[Pool]:
     """Open a pool of threads. Closing it stops the tasks that call `stop_if_cancelled`."""
@@ -32,6 +40,9 @@ def thread_pool(threads: int | None) -> Iterator[Pool]:
         threads = available_cores()
     if threads < 1:
         raise InputError(f"threads must be at least 1, not {threads}")
+    if threads == 1:
+        yield Pool(_run_at_once, lambda: 1)
+        return
     closed = threading.Event()
     executor: Executor = ThreadPoolExecutor(
         threads, initializer=is_abandoned.set, initargs=(closed.is_set,)

@@ -19,6 +19,10 @@ LAST_POSITION = 2**31 - 1
 _NUMBER = re.compile(r"[+\-−]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _SPACED_NUMBERS = re.compile(r"[^,\s] +[^,\s]")
 _COMMON_MISSING = dict.fromkeys(["NULL", "NA", ""], "nan")
+# Transcriptome-wide tools write three decimals, so the same few thousand cells recur. Looking one
+# up takes a quarter of the time that reading it does.
+_SEEN: dict[str, float] = {}
+_MOST_SEEN = 20_000
 
 
 def is_number(cell: str) -> bool:
@@ -67,6 +71,16 @@ def _is_spaced(text: str) -> bool:
 
 def parse_values(cells: Sequence[str], path: str, lines: Sequence[int]) -> FloatArray:
     """Read reactivities, with NaN for missing ones. `lines` has one line a cell, or just one."""
+    try:
+        return np.fromiter(map(_SEEN.__getitem__, cells), float, len(cells))
+    except KeyError:
+        values = _parse_new_values(cells, path, lines)
+    if len(_SEEN) < _MOST_SEEN and len(cells) < _MOST_SEEN:
+        _SEEN.update(zip(cells, values.tolist(), strict=True))
+    return values
+
+
+def _parse_new_values(cells: Sequence[str], path: str, lines: Sequence[int]) -> FloatArray:
     # Each way reads more than the one before, and takes longer.
     for numbers in (
         map(float, cells),

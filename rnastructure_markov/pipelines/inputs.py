@@ -4,52 +4,33 @@ import os
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TypedDict, Unpack
-
-import numpy as np
+from typing import Unpack
 
 from rnastructure_markov.core.errors import InputError, InputWarning, TooLargeError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.detect import read_records
-from rnastructure_markov.formats.records import Record, Rows
+from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.formats.tracks import MOST_POSITIONS
 from rnastructure_markov.pipelines import catalogue
 from rnastructure_markov.pipelines.catalogue import FileCatalogue, FolderCatalogue, peek, select
+from rnastructure_markov.pipelines.drafts import STEPS, Draft
+from rnastructure_markov.pipelines.drafts import ReadOptions as ReadOptions
+from rnastructure_markov.pipelines.in_step import blocks, in_step
 from rnastructure_markov.pipelines.preparation import (
     NoDataError,
     NotFoldableError,
-    Placed,
-    cut_region,
     parse_region,
-    place,
-    settle_reagent,
-    settle_scale,
 )
-from rnastructure_markov.probing.normalisation import METHODS, average_replicates
+from rnastructure_markov.probing.normalisation import METHODS
 
 Catalogue = FileCatalogue | FolderCatalogue
 
 _WARNINGS_OF_A_KIND = 3
-
-
-class ReadOptions(TypedDict, total=False):
-    """The keyword options of `load_profiles`."""
-
-    replicates: Sequence[Readable]  # more reactivity files, normalised and then averaged in
-    record: str | None  # one record, by name or by number from 1
-    column: str | None  # the column of a table, by heading or by number from 1
-    offset: int  # added to the positions in reactivity files
-    region: str | None  # "START-END", counting from 1, both ends included
-    normalise: str  # "auto", "none", "box-plot", "2-8" or "winsorise"
-    reagent: str | None  # "shape" or "dms"; None tells them apart by the data
-    keep_unit_scale: bool  # leave winsorised values from 0 to 1, for writing them out
-    sequence_only: bool  # leave out the reactivities that `input` holds
-    need_sequence: bool  # if False, a file of values alone gets a sequence of N
 
 
 @dataclass(frozen=True)
@@ -114,14 +95,19 @@ def try_profiles(
     A fault of a whole file, or of an option, still raises.
     """
     _check_options(input, shape, options)
-    column, wanted = options.get("column"), options.get("record")
+    column, wanted = (
+        None if choice is None else str(choice)
+        for choice in (options.get("column"), options.get("record"))
+    )
     data_files = [*([] if shape is None else [shape]), *options.get("replicates", ())]
     uses_own_data = shape is None and not options.get("sequence_only")
     with ExitStack() as stack:
         catalogues = [open_catalogue(path, column) for path in data_files]
         for opened in catalogues:
             stack.callback(opened.close)
-        only, records = peek(_input_records(input, column if shape is None else None))
+        only, records = peek(
+            _input_records(input, column if shape is None else None, uses_own_data)
+        )
         if wanted is not None:
             if only and catalogues and catalogues[0].only is None and shape is not None:
                 catalogues[0] = _narrowed(catalogues[0], shape, wanted)
@@ -129,21 +115,23 @@ def try_profiles(
                 only = select(records, wanted)
                 records = iter([only])
         reporter = _Reporter()
-        for record in records:
-            try:
-                if not options.get("need_sequence", True):
-                    fill_in_sequence(record)
-                found = [
-                    _match(record, opened, path, alone=only is not None)
-                    for opened, path in zip(catalogues, data_files, strict=True)
-                ]
-                own = [record] if uses_own_data and record.rows is not None else []
-                profile = _prepare(record, own + found, options)
-            except InputError as error:
-                yield Unloaded(record.name, error)
-            else:
-                reporter.tell(profile)
-                yield profile
+
+        def match(draft: Draft) -> None:
+            record = draft.record
+            if not options.get("need_sequence", True):
+                fill_in_sequence(record)
+            draft.data = [record] if uses_own_data and record.rows is not None else []
+            for opened, path in zip(catalogues, data_files, strict=True):
+                draft.data.append(_match(record, opened, path, alone=only is not None))
+
+        for block in blocks(records, _size):
+            drafts = [Draft(record, options) for record in block]
+            for draft, error in zip(drafts, in_step(drafts, (match, *STEPS)), strict=True):
+                if error is None:
+                    reporter.tell(draft.profile)
+                    yield draft.profile
+                else:
+                    yield Unloaded(draft.record.name, error)
         reporter.finish()
         for opened, path in zip(catalogues, data_files, strict=True):
             if only is None and (unused := opened.unused()):
@@ -153,6 +141,10 @@ def try_profiles(
                 )
 
 
+def _size(record: Record) -> int:
+    return len(record.rows.values if record.rows else record.sequence or "")
+
+
 def _check_options(input: Readable, shape: Readable | None, options: ReadOptions) -> None:
     if unknown := options.keys() - ReadOptions.__optional_keys__:
         raise TypeError(f"unknown option: {', '.join(sorted(unknown))}")
@@ -160,10 +152,12 @@ def _check_options(input: Readable, shape: Readable | None, options: ReadOptions
         raise InputError(f"--normalise must be auto, none, {', '.join(METHODS)}")
     if options.get("reagent") not in (None, "shape", "dms"):
         raise InputError("--reagent must be shape or dms")
+    if isinstance(options.get("replicates"), str | os.PathLike):
+        raise InputError("replicates must be a list of files, even if there is one")
     if [input, shape, *options.get("replicates", ())].count("-") > 1:
         raise InputError("only one file can come from standard input")
     if region := options.get("region"):
-        parse_region(region)
+        parse_region(str(region))
 
 
 def _shown(path: Readable) -> str:
@@ -190,10 +184,12 @@ def _narrowed(opened: Catalogue, path: Readable, wanted: str) -> Catalogue:
     return FileCatalogue(iter([replace(chosen, named=False)]))
 
 
-def _input_records(input: Readable, column: str | None) -> Iterator[Record]:
+def _input_records(
+    input: Readable, column: str | None, with_data: bool = False
+) -> Iterator[Record]:
     """Yield each RNA once, though a structure file may hold many structures of it."""
     if catalogue.is_folder(input):
-        yield from _folder_records(Path(str(input)), column)
+        yield from _folder_records(Path(str(input)), column, with_data)
         return
     previous = None
     for record in read_records(as_source(input), column):
@@ -203,34 +199,48 @@ def _input_records(input: Readable, column: str | None) -> Iterator[Record]:
         previous = same
 
 
-def _folder_records(folder: Path, column: str | None) -> Iterator[Record]:
-    """Yield the RNAs of a folder in order of name; NAME.fa takes its data from NAME.shape."""
+def _folder_records(folder: Path, column: str | None, with_data: bool) -> Iterator[Record]:
+    """Yield the RNAs of a folder in order of name.
+
+    NAME.fa takes its data from NAME.shape, or else each record from the file named after it.
+    """
     sequences = catalogue.files_by_stem(folder, catalogue.SEQUENCE_ENDINGS)
     profiles = catalogue.files_by_stem(folder, catalogue.PROFILE_ENDINGS)
+    if strays := catalogue.drop_strays(folder, profiles):
+        _warn(f"{folder}: passed over, as holding no RNA: {catalogue.listed(strays)}")
     if not sequences and not profiles:
         raise InputError("this folder has no sequence or reactivity files", folder)
-    for stem in sorted(sequences.keys() | profiles.keys()):
+    loose = FolderCatalogue(folder, column, {s: profiles[s] for s in profiles.keys() - sequences})
+    claimed: set[str | None] = set()
+    for stem in sequences.keys() - profiles.keys() if loose.unused() else ():
+        with suppress(InputError):  # told below, in its turn
+            claimed.update(loose.stem_for(r.name) for r in read_records(folder / sequences[stem]))
+    for stem in sorted(sequences.keys() | (profiles.keys() - claimed)):
         try:
-            if stem in sequences and stem in profiles:
-                yield from _paired(folder / sequences[stem], folder / profiles[stem], column)
-            elif stem in sequences:
-                yield from _input_records(folder / sequences[stem], None)
-            else:
+            if stem not in sequences:
                 for record in read_records(folder / profiles[stem], column):
                     yield record if record.named else replace(record, name=stem)
+            elif not (with_data and profiles):
+                yield from _input_records(folder / sequences[stem], None)
+            elif stem in profiles:
+                path = folder / profiles[stem]
+                with closing(FileCatalogue(read_records(path, column))) as opened:
+                    yield from _paired(folder / sequences[stem], opened, path)
+            else:
+                yield from _paired(folder / sequences[stem], loose, folder)
         except InputError as error:
             yield Record(stem, str(folder), fault=error)
 
 
-def _paired(sequences: Path, profiles: Path, column: str | None) -> Iterator[Record]:
+def _paired(sequences: Path, opened: Catalogue, path: Path) -> Iterator[Record]:
     only, records = peek(_input_records(sequences, None))
-    with closing(FileCatalogue(read_records(profiles, column))) as opened:
-        for record in records:
-            try:
-                record.rows = _rows_for(record, _match(record, opened, profiles, only is not None))
-            except InputError as error:
-                record.fault = error
-            yield record
+    alone = only is not None and isinstance(opened, FileCatalogue)
+    for record in records:
+        try:
+            record.rows = _rows_for(record, _match(record, opened, path, alone))
+        except InputError as error:
+            record.fault = error
+        yield record
 
 
 def _match(record: Record, opened: Catalogue, path: Readable, alone: bool) -> Record:
@@ -259,45 +269,6 @@ def _match(record: Record, opened: Catalogue, path: Readable, alone: bool) -> Re
     return found
 
 
-def _prepare(record: Record, data: list[Record], options: ReadOptions) -> Profile:
-    sequence = record.checked_sequence()
-    parts = [_settled(record, source, options) for source in data]
-    notes = [note for part in parts for note in part.notes]
-    values, errors = (parts[0].values, parts[0].errors) if parts else (None, None)
-    if len(parts) > 1:
-        if len({part.reagent for part in parts}) > 1:
-            raise InputError(f"the replicates of {record.name!r} mix SHAPE and DMS", record.path)
-        values, errors = average_replicates([p.values for p in parts], [p.errors for p in parts])
-        notes.append(f"{len(parts)} replicates were averaged")
-    elif not parts and not record.rows and (options.get("offset") or options.get("column")):
-        raise InputError("--offset and --column need reactivities; give them with --shape")
-    profile = Profile(
-        record.name,
-        sequence,
-        values,
-        errors,
-        reagent=parts[0].reagent if parts else options.get("reagent") or "shape",
-        notes=tuple(dict.fromkeys(notes)),
-        start=record.start,
-        structure=record.structure,
-        case_matters=record.case_matters,
-    )
-    region = options.get("region")
-    return cut_region(profile, region) if region else profile
-
-
-def _settled(record: Record, data: Record, options: ReadOptions) -> Placed:
-    placed = place_on(record, data, options.get("offset", 0))
-    try:
-        settle_reagent(placed, options.get("reagent"))
-        settle_scale(
-            placed, options.get("normalise", "auto"), options.get("keep_unit_scale", False)
-        )
-    except InputError as error:
-        raise type(error)(f"{data.name!r}: {error}", data.path) from None
-    return placed
-
-
 def fill_in_sequence(record: Record) -> None:
     """Give a record of values alone a sequence of N that reaches its last position."""
     if record.sequence is None and (rows := record.rows) is not None:
@@ -305,33 +276,6 @@ def fill_in_sequence(record: Record) -> None:
         if length > MOST_POSITIONS:
             raise TooLargeError(f"positions go past {MOST_POSITIONS:,}", record.path)
         record.sequence = "N" * length
-
-
-def _rows_for(record: Record, data: Record) -> Rows:
-    """Return the rows, with letters to check if their file has a sequence of its own."""
-    rows = data.rows
-    assert rows is not None
-    if data is record or not data.sequence or rows.letters:
-        return rows
-    own = place(rows, data.checked_sequence(), data.start)
-    return replace(
-        rows,
-        values=own.values,
-        standard_errors=own.errors,
-        positions=np.arange(len(own.values)) + data.start,
-        letters=data.sequence,
-        lines=rows.lines[:1],
-    )
-
-
-def place_on(record: Record, data: Record, offset: int = 0) -> Placed:
-    """Lay one record's reactivities on another's sequence, checking all that can be checked."""
-    rows = _rows_for(record, data)
-    placed = place(rows, record.checked_sequence(), record.start, offset)
-    differ = record.named and data.named and not catalogue.same_name(record.name, data.name)
-    if differ and not rows.letters:
-        placed.notes.append(f"the profile has another name, {data.name!r}")
-    return placed
 
 
 def _warn(message: str) -> None:

@@ -18,8 +18,14 @@ from rnastructure_markov.formats.dp import read_dp
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.pipelines.catalogue import FileCatalogue, peek, select
-from rnastructure_markov.pipelines.inputs import fill_in_sequence, place_on
-from rnastructure_markov.pipelines.preparation import evident_reagent, settle_reagent, settle_scale
+from rnastructure_markov.pipelines.drafts import place_on
+from rnastructure_markov.pipelines.inputs import fill_in_sequence
+from rnastructure_markov.pipelines.preparation import (
+    drop_missing_marks,
+    evident_reagent,
+    settle_reagent,
+    settle_scale,
+)
 
 Description = dict[str, Any]
 
@@ -150,16 +156,18 @@ def _describe_data(
     placed = place_on(holder, entry, offset)
     values, reagent = placed.values, evident_reagent(placed)
     measured = np.flatnonzero(~np.isnan(values))
+    drop_missing_marks(placed)
+    usable = placed.values
     try:  # a rehearsal, to say what folding would do
         settle_reagent(placed, None)
         settle_scale(placed, "auto")
     except InputError as error:
         placed.notes.append(f"refused: {error}")
-    profile = Profile(entry.name, placed.sequence, values, None, placed.reagent, (), holder.start)
+    profile = Profile(entry.name, placed.sequence, usable, None, placed.reagent, (), holder.start)
     quality = (
         check_quality(profile, reference) if fold and has_letters else assess(profile, reference)
     )
-    stretch = quality.shift and quality.shift.stretch
+    shift = quality.shift
     return {
         "with_data": len(measured),
         "first_position_with_data": int(measured[0]) + 1 if len(measured) else None,
@@ -172,9 +180,9 @@ def _describe_data(
         "reagent": reagent if has_letters or placed.rows.reagent else None,
         "auc": quality.auc,
         "register_checked_against": quality.checked_against,
-        "suggested_offset": quality.shift.offset if quality.shift else None,
-        "offset_applies_to": f"{stretch[0] + holder.start}-{stretch[1] + holder.start}"
-        if stretch
+        "suggested_offset": shift.offset if shift and not shift.stretch else None,
+        "shifted_stretch": [k + holder.start for k in shift.stretch]
+        if shift and shift.stretch
         else None,
         "when_folded": placed.notes,
         "concerns": list(quality.concerns),

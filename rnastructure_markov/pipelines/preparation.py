@@ -8,7 +8,6 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import Positions, Rows
 from rnastructure_markov.probing import normalisation
@@ -17,6 +16,7 @@ from rnastructure_markov.probing.reagent import Likely, dms_offset, likely_reage
 
 # Rows that stop before this share of the sequence may belong to another one.
 _EXPECTED_REACH = 0.5
+_MISSING_MARKS, _FEWEST_MARKS = (999, -99, -10, -1), 5
 _DMS_IN_FILE_NAME = re.compile(r"(?<![a-z])dms(?!o)[^/\\]*$", re.IGNORECASE)
 
 
@@ -72,6 +72,23 @@ def _runs_from(positions: Positions, start: int) -> bool:
     return not np.count_nonzero(positions != np.arange(start, start + len(positions)))
 
 
+def drop_missing_marks(placed: Placed) -> None:
+    """Read a round number that recurs far from all other values as "no data"."""
+    values = placed.values
+    if np.count_nonzero((values <= -1) | (values >= 999)) < _FEWEST_MARKS:
+        return
+    for mark in _MISSING_MARKS:
+        count = np.count_nonzero(marked := values == mark)
+        if count >= _FEWEST_MARKS and count == np.count_nonzero(values / mark > 0.5):
+            placed.values = values = np.where(marked, np.nan, values)
+            if placed.errors is not None:
+                placed.errors = np.where(marked, np.nan, placed.errors)
+            placed.notes.append(
+                f"values of exactly {mark} were read as missing ({count} of them); "
+                "--normalise none keeps them"
+            )
+
+
 def evident_reagent(placed: Placed) -> str:
     """What the file says, or else what its values show: "shape", "dms", "unclear" or a name."""
     if placed.rows.reagent:
@@ -111,8 +128,9 @@ def settle_reagent(placed: Placed, stated: str | None) -> None:
         )
         placed.notes.append(f"read as DMS data, since {sign}; --reagent shape overrides that")
     elif evident == "unclear":
+        sign = "the file's name" if _named_dms(placed.rows.path) else "its signal at A and C"
         placed.notes.append(
-            "treated as SHAPE, though its name or its signal at A and C suggests DMS; "
+            f"treated as SHAPE, though {sign} suggests DMS; "
             "settle it with --reagent dms or --reagent shape"
         )
     elif evident != "shape":
@@ -191,15 +209,12 @@ def cut_region(profile: Profile, region: str) -> Profile:
             f"to {profile.start + len(profile) - 1}"
         )
     values, errors, structure = profile.reactivities, profile.standard_errors, profile.structure
-    if structure is not None:
-        inside = [(i - begin, j - begin) for i, j in structure.pairs if begin <= i and j < end]
-        structure = Structure.from_pairs(end - begin, inside)
     return replace(
         profile,
         sequence=profile.sequence[begin:end],
         reactivities=None if values is None else values[begin:end],
         standard_errors=None if errors is None else errors[begin:end],
-        structure=structure,
+        structure=None if structure is None else structure.within(begin, end),
         start=first,
         notes=(*profile.notes, f"only positions {first}-{last} were kept"),
     )

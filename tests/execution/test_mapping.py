@@ -90,3 +90,9 @@ def test_a_task_too_large_for_a_dask_worker_is_refused_rather_than_killing_it():
     assert list(ordered_map(work, [10**8], threads=1)) == [10**8]
     with pytest.raises(TooLargeError, match="--max-distance"):
         list(ordered_map(work, [10**9], threads=1))
+
+
+def test_one_thread_is_the_callers_own():
+    assert set(ordered_map(lambda _: threading.get_ident(), range(3), threads=1)) == {
+        threading.get_ident()
+    }
