@@ -1,7 +1,7 @@
 """Telling loops from stems by their states alone (Eq. 1), cross-validated by family."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,7 @@ from rnastructure_markov.analysis.training import log_ratios
 from rnastructure_markov.analysis.transitions import THRESHOLD_SWEEP
 from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.probing.tables import SCHEMES, WINDOW
 from rnastructure_markov.probing.terms import SHORT_ARM
@@ -28,7 +29,7 @@ def classify(
     thresholds: Iterable[float] = THRESHOLD_SWEEP,
     *,
     folds: int = FOLDS,
-    progress: Callable[[float], None] = lambda _done: None,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """A row of METRICS for each scheme, threshold, classifier and fold. Loops are positive."""
     rows = []

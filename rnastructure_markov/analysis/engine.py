@@ -1,6 +1,6 @@
 """Folding a dataset's RNAs under many models, on all cores."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import TypeAlias
@@ -17,16 +17,6 @@ from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.terms import ProbingModel
 
 Job: TypeAlias = tuple[ReferenceRna, Sequence[ProbingModel]]
-Progress: TypeAlias = Callable[[float], None]
-
-
-def no_progress(_done: float) -> None:
-    """Stands in for a callback that takes the fraction done."""
-
-
-def stage(progress: Progress, start: float, stop: float) -> Progress:
-    """Report the progress of work that is the part from `start` to `stop` of the whole."""
-    return lambda done: progress(start + done * (stop - start))
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from itertools import product
 import pandas as pd
 
 from rnastructure_markov.analysis.benchmarking import COLUMNS, f1_columns
-from rnastructure_markov.analysis.engine import Engine, Progress, no_progress
+from rnastructure_markov.analysis.engine import Engine
 from rnastructure_markov.analysis.tetraloops import SIZE, tetraloop_starts
+from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.tetraloop import REACTIVE_POSITIONS, TetraloopTerm

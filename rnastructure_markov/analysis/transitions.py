@@ -1,6 +1,6 @@
 """Transition and marginal probabilities of the High state, and tests of their difference."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,7 @@ from rnastructure_markov.analysis.arms import NO_WINDOW, Integers, MotifArms, co
 from rnastructure_markov.analysis.motifs import MOTIF_TYPES, SUPERCLASSES
 from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.probing.states import HIGH, LOW
 from rnastructure_markov.probing.tables import SCHEMES
@@ -62,7 +63,7 @@ def permutation_tests(
     *,
     permutations: int = 1000,
     seed: int = 0,
-    progress: Callable[[float], None] = lambda _done: None,
+    progress: Progress = no_progress,
 ) -> pd.DataFrame:
     """Test whether P(High|High) - P(High|Low) is larger than with each motif's states shuffled."""
     if permutations < 1 or seed < 0:

@@ -22,6 +22,7 @@ from rnastructure_markov.folding.options import EnergyOptions, Settings
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.pipelines.catalogue import is_folder
 from rnastructure_markov.pipelines.fingerprints import content_of
+from rnastructure_markov.pipelines.given_structures import read_reference
 from rnastructure_markov.pipelines.inputs import load_profile
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import DEFAULT_MODELS, NAMED_MODELS, resolve_model
@@ -66,7 +67,7 @@ def command(
     The page works offline, and the pictures and data behind it lie beside it. Over 3,000 nt,
     --max-distance defaults to 600.
     """
-    from rnastructure_markov.report.analysis import Analysis, analyse, read_reference
+    from rnastructure_markov.report.analysis import Analysis, analyse
     from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
 
     reading, model = inputs.reading, folding.energy.probing.model

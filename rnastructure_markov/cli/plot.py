@@ -20,9 +20,9 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.formats.dot_bracket import is_structure_line
 from rnastructure_markov.pipelines.folds import fold_with_ensemble
 from rnastructure_markov.pipelines.genome import default_max_distance, fold_genome
+from rnastructure_markov.pipelines.given_structures import read_reference, structure_in_text
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
 
 if TYPE_CHECKING:
@@ -86,12 +86,7 @@ def _run(
 
 
 def _given(profile: Profile, structure: str) -> Structure:
-    from rnastructure_markov.report.analysis import read_reference
-
-    # pathlib raises on a name as long as a structure may be.
-    if is_structure_line(structure) and (len(structure) > 255 or not Path(structure).is_file()):
-        return Structure.from_dot_bracket(structure.strip())
-    return read_reference(profile, structure)
+    return structure_in_text(structure) or read_reference(profile, structure)
 
 
 def _refuse_idle_options(folding: Folding, choice: Choice, advice: str) -> None:

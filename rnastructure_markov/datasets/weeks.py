@@ -3,7 +3,6 @@
 import os
 import tomllib
 import warnings
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import pooch
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputWarning, RnaMarkovError
+from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.folding.nesting import nested_by_energy
@@ -46,7 +46,7 @@ def fetch_weeks(
     *,
     cache: str | os.PathLike[str] | None = None,
     base_url: str = BASE_URL,
-    progress: Callable[[float], None] = lambda _done: None,
+    progress: Progress = no_progress,
 ) -> Dataset:
     """Return the Weeks set, downloading what the cache lacks. Mind its LICENCE."""
     folder = Path(default_cache() if cache is None else cache, "weeks-source")
@@ -72,8 +72,7 @@ def _cut(whole: NamedStructure, reactivities: FloatArray, part: dict[str, Any]) 
     start, length = part["start"] - 1, part["length"]
     stop = start + length
     sequence = whole.sequence[start:stop]
-    inside = [(i - start, j - start) for i, j in whole.structure.pairs if start <= i < j < stop]
-    reference = Structure.from_pairs(length, inside)
+    reference = whole.structure.within(start, stop)
     tied = [(i - 1, j - 1) for i, j in part.get("tied", [])]
     nested = Structure.from_pairs(length, nested_by_energy(sequence, reference).pairs + tied)
     values = reactivities[start:stop]

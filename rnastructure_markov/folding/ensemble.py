@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding import decoding
@@ -19,6 +20,7 @@ from rnastructure_markov.folding.task import Rules, Task, tidy
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
+DECODERS = ("mea", "centroid", "probknot")
 # Samples times nucleotides: about 4 GB of structures.
 MOST_SAMPLED_NUCLEOTIDES = 1_000_000_000
 
@@ -77,6 +79,13 @@ class Ensemble:
         check_count("min_helix", min_helix, 1)
         check_count("iterations", iterations, 1)
         return self.scored(decoding.probknot(self.pairs, min_helix, iterations, self._must_pair))
+
+    def decode(self, method: str, gamma: float = 1.0) -> Prediction:
+        """The structure that one of the `DECODERS` gives; γ is for "mea"."""
+        if method not in DECODERS:
+            raise InputError(f"unknown method {method!r}; choose {', '.join(DECODERS)}")
+        prediction: Prediction = self.mea(gamma) if method == "mea" else getattr(self, method)()
+        return prediction
 
     def sample(self, count: int, seed: int = 0) -> list[Prediction]:
         """Draw structures with their Boltzmann probabilities. A seed gives the same draws."""

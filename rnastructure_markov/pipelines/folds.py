@@ -1,18 +1,24 @@
 """Ways of calling the folder that the pipelines and commands share."""
 
-from collections.abc import Callable, Sequence
+import os
+import warnings
+from collections.abc import Sequence
 from typing import TypedDict, Unpack
 
+import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.constraints import Constraints
-from rnastructure_markov.core.errors import ConstraintError
+from rnastructure_markov.core.errors import ConstraintError, InputError, InputWarning
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.folding.ensemble import Ensemble, partition
+from rnastructure_markov.core.progress import stage
+from rnastructure_markov.folding.ensemble import DECODERS, Ensemble, partition
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.folding.task import Task
+from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.terms import Conditions, ProbingModel
 
 # Of the time that a structure and its ensemble take together.
 SHARE_OF_FOLD = 0.15
@@ -34,6 +40,26 @@ def options_for(profile: Profile, options: EnergyOptions) -> EnergyOptions:
     if profile.start != 1 and (constraints := options.get("constraints")):
         own["constraints"] = _renumbered(constraints, profile)
     return own
+
+
+def warn_of_idle_options(profile: Profile, options: EnergyOptions) -> None:
+    """Say so if the user set something that can't change this profile's result."""
+    model, tuned = options.get("model"), "slope" in options or "intercept" in options
+    if profile.reactivities is None and (tuned or model not in (None, "none")):
+        message = "the model has no effect without reactivities; give them with --shape"
+    elif tuned and not _has_deigan_term(model, profile.reagent):
+        message = "--slope and --intercept have no effect on this model; --model deigan has them"
+    else:
+        return
+    warnings.warn(message, InputWarning, stacklevel=1)
+
+
+def _has_deigan_term(model: str | os.PathLike[str] | ProbingModel | None, reagent: str) -> bool:
+    try:
+        resolved = resolve_model(model, reagent)
+    except InputError:
+        return True  # folding refuses it, with the record's name
+    return "deigan" in resolved.parts("GGGAAACCC", np.full(9, 0.5), Conditions(1.8, -0.6, 0.6))
 
 
 def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:
@@ -74,12 +100,8 @@ def fold_in_step(profiles: Sequence[Profile], options: EnergyOptions) -> list[Pr
 
 def _stage(options: EnergyOptions, start: float, end: float) -> EnergyOptions:
     """Return the options with their progress mapped to one stretch of the whole."""
-    report: Callable[[float], None] | None = options.get("progress")
-    if report is None:
-        return options
-    staged = options.copy()
-    staged["progress"] = lambda done: report(start + done * (end - start))
-    return staged
+    report = options.get("progress")
+    return options | {"progress": stage(report, start, end)} if report else options
 
 
 def fold_with_ensemble(
@@ -92,14 +114,9 @@ def fold_with_ensemble(
     **options: Unpack[EnergyOptions],
 ) -> tuple[Prediction, Ensemble]:
     """Return what `fold` and `partition` would, computing the ensemble once."""
-    decoders: dict[str, Callable[[Ensemble], Prediction]] = {
-        "mea": lambda ensemble: ensemble.mea(gamma),
-        "centroid": Ensemble.centroid,
-        "probknot": Ensemble.probknot,
-    }
-    if method in decoders and not pseudoknots:
+    if method in DECODERS and not pseudoknots:
         ensemble = partition(sequence, reactivities, **options)
-        return decoders[method](ensemble), ensemble
+        return ensemble.decode(method, gamma), ensemble
     prediction = fold(
         sequence,
         reactivities,

@@ -1,7 +1,7 @@
 """Profiles together with structures that the user supplies."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Unpack
 
 import numpy as np
@@ -13,7 +13,7 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.detect import STRUCTURE_READERS, detect_format, read_structures
 from rnastructure_markov.formats.dot_bracket import is_structure_line
 from rnastructure_markov.formats.records import NamedStructure
-from rnastructure_markov.formats.source import Readable, Source
+from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.pipelines.catalogue import is_folder, same_name
 from rnastructure_markov.pipelines.inputs import ReadOptions, load_profiles
 
@@ -27,9 +27,7 @@ def with_structures(
     """
     source = input if is_folder(input) else Source(input)
     profiles = load_profiles(source, shape, **options)
-    # os.path, because a long dot-bracket string makes pathlib raise.
-    if structure and not os.path.isfile(structure) and is_structure_line(structure):  # noqa: PTH113
-        pairing = Structure.from_dot_bracket(structure.strip())
+    if structure and (pairing := structure_in_text(structure)):
         yield from ((profile, pairing) for profile in profiles)
     elif structure is not None:
         yield from _matched(profiles, Source(structure))
@@ -46,17 +44,43 @@ def with_structures(
             yield profile, profile.structure
 
 
-def _matched(profiles: Iterator[Profile], file: Source) -> Iterator[tuple[Profile, Structure]]:
-    """Match by sequence, and among equal sequences by name."""
+def structure_in_text(argument: str) -> Structure | None:
+    """Return the structure if an argument is dot-bracket text rather than a file's name."""
+    # os.path, because a long dot-bracket string makes pathlib raise.
+    if is_structure_line(argument) and not os.path.isfile(argument):  # noqa: PTH113
+        return Structure.from_dot_bracket(argument.strip())
+    return None
+
+
+def read_reference(profile: Profile, path: Readable) -> Structure:
+    """Return the first structure in a file that is of this RNA, cut to the profile's positions."""
+    return next(_matched([profile], as_source(path), cut=True))[1]
+
+
+def _matched(
+    profiles: Iterable[Profile], file: Source, cut: bool = False
+) -> Iterator[tuple[Profile, Structure]]:
+    """Match by sequence, and among equal sequences by name.
+
+    With `cut`, a profile of a region also matches a structure of the whole RNA.
+    """
     by_sequence: dict[bytes, list[NamedStructure]] = {}
     for entry in read_structures(file):
         by_sequence.setdefault(encode(entry.sequence).tobytes(), []).append(entry)
     for profile in profiles:
-        entries = by_sequence.get(encode(profile.sequence).tobytes())
-        if not entries:
+        letters = encode(profile.sequence).tobytes()
+        found = [(entry.name, entry.structure) for entry in by_sequence.get(letters, ())]
+        if cut and not found:
+            found = [
+                (entry.name, entry.structure.within(begin, begin + len(letters)))
+                for whole, entries in by_sequence.items()
+                for entry in entries
+                if (begin := profile.start - entry.start) >= 0 and whole.startswith(letters, begin)
+            ]
+        if not found:
             raise file.error(_mismatch(profile, list(by_sequence)))
-        namesakes = [entry for entry in entries if same_name(entry.name, profile.name)]
-        yield from ((profile, entry.structure) for entry in namesakes or entries)
+        namesakes = [match for match in found if same_name(match[0], profile.name)]
+        yield from ((profile, structure) for _, structure in namesakes or found)
 
 
 def _mismatch(profile: Profile, sequences: list[bytes]) -> str:

@@ -1,6 +1,5 @@
 """All that a report tells about one RNA: quality, folding, and structures to compare with."""
 
-import os
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,13 +8,9 @@ import numpy as np
 from rnastructure_markov.analysis.quality import LOW_AUC, LOW_COVERAGE
 from rnastructure_markov.analysis.regions import RegionCriteria
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.formats.detect import read_structures
-from rnastructure_markov.formats.source import Source
-from rnastructure_markov.pipelines.catalogue import same_name
 from rnastructure_markov.pipelines.folds import MethodOptions
 from rnastructure_markov.pipelines.genome import Genome, fold_genome
 from rnastructure_markov.pipelines.inspection import check_quality
@@ -92,23 +87,6 @@ def default_rival(profile: Profile, name: str | None) -> str | None:
     if label == MODEL_LABELS["none"]:
         return None
     return "none" if label == MODEL_LABELS["deigan"] else "deigan"
-
-
-def read_reference(profile: Profile, path: str | os.PathLike[str] | Source) -> Structure:
-    """Return the first structure in a file that is of this RNA, cut to the profile's positions."""
-    source = path if isinstance(path, Source) else Source(path)
-    letters, found = encode(profile.sequence), []
-    for entry in read_structures(source):
-        begin = 0 if len(entry.sequence) == len(profile) else profile.start - entry.start
-        end = begin + len(profile)
-        if begin >= 0 and np.array_equal(encode(entry.sequence)[begin:end], letters):
-            pairs = [
-                (i - begin, j - begin) for i, j in entry.structure.pairs if begin <= i < j < end
-            ]
-            found.append((entry.name, Structure.from_pairs(len(profile), pairs)))
-    if not found:
-        raise source.error(f"no structure here has the sequence of {profile.name!r}")
-    return next((pairing for name, pairing in found if same_name(name, profile.name)), found[0][1])
 
 
 def analyse(

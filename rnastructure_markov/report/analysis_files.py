@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from rnastructure_markov import __version__
+from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.shape import write_shape
 from rnastructure_markov.pipelines.genome_files import genome_writers
@@ -56,7 +57,7 @@ def write_analysis(
     formats: Sequence[str],
     inputs: Sequence[Mapping[str, str]],
     options: Mapping[str, object],
-    progress: Callable[[float], None] = lambda _done: None,
+    progress: Progress = no_progress,
 ) -> None:
     """Write the report. A failure replaces no file, and success leaves none of an earlier run."""
     pictures, writers = _pictures(analysis), _writers(analysis)
