@@ -70,18 +70,19 @@ def energy_options(arguments: Arguments, length: int) -> tuple[FloatArray, Energ
         raise InputError("--SHAPE and --DMS can't be combined")
     reagent = "shape" if arguments.dms is None else "dms"
     path = arguments.shape if reagent == "shape" else arguments.dms
-    reactivities, *repeats = _read_layers(path, length) or [np.full(length, np.nan)]
+    layers = _read_layers(path, length)
+    with np.errstate(invalid="ignore"):  # the mean of no values is missing
+        reactivities = np.nansum(layers, axis=0) / np.isfinite(layers).sum(axis=0)
     if arguments.shape is not None:
         _warn_of_scale(reactivities, arguments.shape)
     model = chosen_model(arguments, reagent, length)
     unpaired_line = (arguments.unpairedshapeslope, arguments.unpairedshapeintercept)
-    stacked = _read_layers(arguments.doubleoffset, length)
-    unpaired = _read_layers(arguments.singleoffset, length)
-    if repeats and arguments.mc_states is not None:
-        raise InputError("--mc-states can't be combined with repeated positions", path)
-    if repeats or stacked or unpaired or any(unpaired_line):
-        offsets = (np.nansum([np.zeros(length), *layers], axis=0) for layers in (stacked, unpaired))
-        model = Restraints(model, repeats, unpaired_line, *offsets)
+    stacked, unpaired = (
+        np.nansum(_read_layers(offsets, length), axis=0)
+        for offsets in (arguments.doubleoffset, arguments.singleoffset)
+    )
+    if len(layers) > 1 or stacked.any() or unpaired.any() or any(unpaired_line):
+        model = Restraints(model, layers, unpaired_line, stacked, unpaired)
     return reactivities, EnergyOptions(
         model=model,
         reagent=reagent,
@@ -113,16 +114,16 @@ def _default_threads(program: str) -> int:
     return min(int(wanted) or cores, cores) if wanted.isdecimal() else cores
 
 
-def _read_layers(path: str | None, length: int) -> list[FloatArray]:
-    """Return each position's first value, then each position's second value, and so on."""
+def _read_layers(path: str | None, length: int) -> FloatArray:
+    """Return a row with each position's first value, a row with its second value, and so on."""
     if path is None:
-        return []
+        return np.empty((0, length))
     from rnastructure_markov.formats.shape import read_shape_rows
 
     source = Source(path)
     if not any(source.lines()):  # clients leave out missing values, even if that is all of them
         warnings.warn(f"{source.name} is empty, so it adds no energy", InputWarning, stacklevel=2)
-        return []
+        return np.empty((0, length))
     rows = read_shape_rows(source)
     assert rows.positions is not None
     if (outside := (rows.positions < 1) | (rows.positions > length)).any():
@@ -138,7 +139,7 @@ def _read_layers(path: str | None, length: int) -> list[FloatArray]:
     earlier = np.arange(len(indices)) - np.searchsorted(indices, indices)
     layers = np.full((earlier.max(initial=0) + 1, length), np.nan)
     layers[earlier, indices] = rows.values[order]
-    return list(layers)
+    return layers
 
 
 def _warn_of_scale(reactivities: FloatArray, path: str) -> None:

@@ -1,6 +1,5 @@
 """RNAstructure's additions to a probing model: repeated positions, offsets, unpaired terms."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -12,10 +11,13 @@ from rnastructure_markov.probing.terms import STACKED, Conditions, EnergyTerms, 
 
 
 class Restraints(NamedTuple):
-    """A probing model. A position that a file lists again pays again, as bootstraps expect."""
+    """A probing model. A position listed again pays Deigan's term again, as bootstraps expect.
+
+    The model's other terms aren't sums over positions, and see one value for each.
+    """
 
     model: ProbingModel
-    repeats: Sequence[FloatArray]  # profiles of the second values, the third values, ...
+    layers: FloatArray  # rows of each position's first value, second value, ...
     unpaired_line: tuple[float, float]  # Deigan's slope and intercept, for unpaired nucleotides
     stacked_offsets: FloatArray
     unpaired_offsets: FloatArray
@@ -30,17 +32,17 @@ class Restraints(NamedTuple):
         exact = replace(conditions, truncate=False)
         slope, intercept = self.unpaired_line
         for_unpaired = replace(exact, slope=slope, intercept=intercept)
-        stacked = EnergyTerms.zeros(len(sequence))
-        stacked.values[STACKED] = self.stacked_offsets
-        parts, unpaired = {"deigan": stacked}, self.unpaired_offsets
-        for profile in (reactivities, *self.repeats):
-            unpaired = unpaired + deigan_energies(profile, for_unpaired)
-            for name, terms in self.model.parts(sequence, profile, exact).items():
-                parts[name] = parts[name] + terms if name in parts else terms
+        parts = dict(self.model.parts(sequence, reactivities, conditions))
+        stacked, unpaired = self.stacked_offsets, self.unpaired_offsets
+        for layer in self.layers:
+            unpaired = unpaired + deigan_energies(layer, for_unpaired)
+            if "deigan" in parts:
+                stacked = stacked + deigan_energies(layer, exact)
         if conditions.truncate:
-            parts["deigan"] = EnergyTerms(_cut_to_tenths(parts["deigan"].values))
-            unpaired = _cut_to_tenths(unpaired)
-        return parts | {"unpaired": EnergyTerms.unpaired(unpaired)}
+            stacked, unpaired = _cut_to_tenths(stacked), _cut_to_tenths(unpaired)
+        in_stacks = EnergyTerms.zeros(len(sequence))
+        in_stacks.values[STACKED] = stacked
+        return parts | {"deigan": in_stacks, "unpaired": EnergyTerms.unpaired(unpaired)}
 
 
 def _cut_to_tenths(energies: FloatArray) -> FloatArray:

@@ -84,6 +84,13 @@ def test_repeated_positions_add_up():
     assert hairpin_energy("-sh s", s="2 1.0\n12 0.0\n2 1.0\n2 1.0\n2 -999\n") == 3.2  # 2·1.9 - 0.6
 
 
+@pytest.mark.parametrize("flags", ["--DMS x.shape", "-sh x.shape --markov -sm 0 -si 0"])
+def test_only_deigan_s_term_is_paid_again(rna, flags):
+    once = ensemble_energy(flags)
+    Path("x.shape").write_text(2 * Path("x.shape").read_text())
+    assert ensemble_energy(flags) == pytest.approx(once)
+
+
 def test_offsets_and_unpaired_terms():
     assert hairpin_energy("-dso d", d="1 -1.27\n2 0.5\n6 9\n") == -0.2
     assert hairpin_energy("-dso d -sh s", d="1 0.06\n", s="1 1.0\n") == 0.7
