@@ -94,7 +94,8 @@ def _describe(shift: Shift, start: int, against: str | None) -> str:
         first, last = (index + start for index in shift.stretch)
         return (
             f"Positions {first}-{last} may be out of register: their values fit the {against} "
-            f"better {way}. Nothing was shifted."
+            f"better {way}. Other stretches may be too, but not the whole, so no one offset "
+            "fits. Nothing was shifted."
         )
     return (
         f"The profile {'is likely' if shift.evidence > 1.5 else 'may be'} out of register: it fits "

@@ -28,6 +28,7 @@ _UNPAIRED = np.array([0.57, 0.46, 0.49, 0.56, 0.52])
 # under zero, so little is needed against a reference. A predicted ensemble is often wrong.
 _AGAINST_REFERENCE, _AGAINST_ENSEMBLE = 0.3, 1.5
 _IN_A_STRETCH = 1.0
+_IN_THE_REST = 0.5
 _EXTRA_FOR_FARTHER = 1.0  # slips by one are by far the commonest
 _CLEAR_LETTER_EFFECT = 30.0  # chi-squared, with three degrees of freedom
 _STRETCH_LENGTHS = (60, 120, 240, 480)
@@ -96,8 +97,13 @@ def _best_shift(
             partial.append((score, in_part))
         error = spread * math.sqrt(len(gain))
         if (evidence := float(gain.sum()) / error) > needed + extra:
-            # Moving everything would be poor advice if some stretch is clearly right as it is.
-            mixed = stands_out and _best_stretch(-gain / spread)[0] > 0
+            # Moving everything would be poor advice if some stretch is clearly right as it is,
+            # or if all the gain comes from one stretch.
+            rest = np.delete(gain, slice(first, last + 1)) / spread
+            mixed = stands_out and (
+                _best_stretch(-gain / spread)[0] > 0
+                or rest.sum() < _IN_THE_REST * math.sqrt(len(rest))
+            )
             whole.append(
                 ((evidence - extra) * error, in_part if mixed else Shift(offset, evidence))
             )

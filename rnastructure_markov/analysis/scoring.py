@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 
 
@@ -32,13 +33,13 @@ class Score:
 
 
 def score(
-    predicted: Structure | str, reference: Structure | str, *, flexible: bool = False
+    predicted: Structure | Prediction | str,
+    reference: Structure | Prediction | str,
+    *,
+    flexible: bool = False,
 ) -> Score:
     """Compare two structures. If `flexible`, (i±1, j) or (i, j±1) counts as (i, j)."""
-    predicted, reference = (
-        Structure.from_dot_bracket(structure) if isinstance(structure, str) else structure
-        for structure in (predicted, reference)
-    )
+    predicted, reference = pairing_of(predicted), pairing_of(reference)
     if len(predicted) != len(reference):
         raise InputError(
             f"the prediction has {len(predicted)} nucleotides, and the reference {len(reference)}"

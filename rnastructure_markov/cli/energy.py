@@ -14,7 +14,7 @@ from rnastructure_markov.cli.running import naming
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.evaluation import LoopEnergy, energy_by_loop
 from rnastructure_markov.formats.tables import write_tsv
-from rnastructure_markov.pipelines.folds import options_for
+from rnastructure_markov.pipelines.folds import options_for, warn_of_idle_options
 from rnastructure_markov.pipelines.given_structures import with_structures
 
 USUAL_PARTS = ("thermodynamic", "deigan", "markov")
@@ -95,12 +95,13 @@ def command(
     Each loop has a thermodynamic, a Deigan and a Markov part. INPUT is a CT, dot-bracket or BPSEQ
     file, or sequences with --structure.
     """
-    chosen, options = format or ending(output), energy.options()
+    chosen, options = format or ending(output, Format), energy.options()
     reading = inputs.reading
     given = with_structures(inputs.input, structure, reading.shape, **reading.options())
     columns = ("name", "structure", "loop", "i", "j", *USUAL_PARTS, "other", "total")
     with open_output(output, inputs) as handle:
         for number, (profile, pairing) in enumerate(given, 1):
+            warn_of_idle_options(profile, options)
             with naming(profile):
                 loops = energy_by_loop(
                     profile.sequence,

@@ -11,6 +11,7 @@ from typing import Annotated
 import typer
 
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.formats.records import reagent_kind
 from rnastructure_markov.pipelines.inputs import (
     ReadOptions,
     Unloaded,
@@ -80,7 +81,7 @@ class Reading:
             offset=self.offset,
             region=self.region,
             normalise=rule.removesuffix("%"),
-            reagent=self.reagent and self.reagent.lower(),
+            reagent=self.reagent and reagent_kind(self.reagent),
         )
 
 

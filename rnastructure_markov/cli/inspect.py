@@ -62,6 +62,8 @@ def _as_text(description: Description) -> Iterator[str]:
         if isinstance(value, dict):
             for section, positions in value.items():
                 yield _line(section, " ".join(map(str, positions)) or "none")
+        elif key == "shifted_stretch" and value:
+            yield _line(label, "{}-{}".format(*value))
         elif isinstance(value, list):
             yield from (_line(label, sentence) for sentence in value)
         elif isinstance(value, bool):

@@ -16,6 +16,14 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
+from rnastructure_markov.formats.output import refuse_same_file
+
+# The parameters, of any command, that can name a file which -o must not replace.
+_INPUT_FILES = (
+    *("input", "shape", "replicate", "constraints", "model", "against"),
+    *("structure", "reference", "dataset", "families"),
+)
+
 
 @functools.cache
 def _parameters(target: Callable[..., Any]) -> list[inspect.Parameter]:
@@ -45,10 +53,17 @@ def _call(target: Callable[..., Any], values: Mapping[str, Any]) -> Any:
     )
 
 
+def _listed(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value] if value else []
+
+
 def expand_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Return the command with the flat signature that typer reads."""
 
     def expanded(**values: Any) -> None:
+        inputs = [path for name in _INPUT_FILES for path in _listed(values.get(name))]
+        for output in _listed(values.get("output")):
+            refuse_same_file(output, inputs)
         _call(command, values)
 
     parameters = list(_flatten(command))

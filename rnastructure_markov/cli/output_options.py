@@ -13,7 +13,7 @@ from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.output import atomic_write, refuse_same_file
 from rnastructure_markov.formats.writers import STRUCTURE_WRITERS, format_named
 from rnastructure_markov.pipelines.result_files import named
 
@@ -28,6 +28,12 @@ LeastProbabilityOption = Annotated[
     float, typer.Option(min=0, max=1, metavar="P", help="Leave out pairs that are less likely.")
 ]
 
+_TELLING_ENDINGS = (
+    *STRUCTURE_WRITERS,
+    *("dp", "bp", "pfs", "wig", "bed", "bedgraph", "shape", "map", "csv", "xlsx"),
+    *("svg", "pdf", "png", "ps", "html"),
+)
+
 
 class StructureFormat(StrEnum):
     DBN = "dbn"
@@ -36,17 +42,19 @@ class StructureFormat(StrEnum):
     JSON = "json"
 
 
-def ending(path: str | None) -> str:
-    """The format that an output's extension names, if it has one."""
-    return format_named(Path(path or "").suffix)
+def ending(path: str | None, formats: Iterable[str]) -> str:
+    """The format that an output's extension names. One that promises other content is refused."""
+    name = Path(path or "").name
+    kind = format_named(name) if "." in name.lower().removesuffix(".gz") else ""
+    if kind in _TELLING_ENDINGS and kind not in (known := list(formats)):
+        advice = f"choose another name, or --format {'|'.join(known)}"
+        raise InputError(f"this command doesn't write {kind}; {advice}", path)
+    return kind
 
 
 def refuse_to_replace(inputs: Inputs, path: Path) -> None:
     """Raise if an output is one of the input files."""
-    if path.is_file():
-        for source in (inputs.input, inputs.reading.shape, *(inputs.reading.replicate or ())):
-            if source and Path(source).is_file() and path.samefile(source):
-                raise InputError("the output would replace this input; choose another name", path)
+    refuse_same_file(path, (inputs.input, inputs.reading.shape, *(inputs.reading.replicate or ())))
 
 
 def open_output(path: str | None, inputs: Inputs) -> AbstractContextManager[TextIO]:
@@ -67,7 +75,8 @@ class StructureOutput:
 
     def write(self, inputs: Inputs, results: Iterable[tuple[Profile, list[Prediction]]]) -> None:
         """Write each profile's structures as they come."""
-        write = STRUCTURE_WRITERS.get(self.format or ending(self.output), STRUCTURE_WRITERS["dbn"])
+        kind = self.format or ending(self.output, STRUCTURE_WRITERS)
+        write = STRUCTURE_WRITERS.get(kind, STRUCTURE_WRITERS["dbn"])
         with open_output(self.output, inputs) as handle:
             for profile, predictions in results:
                 write(handle, [named(profile, prediction) for prediction in predictions])

@@ -41,9 +41,9 @@ HEADERS = {Format.PAIRS: result_files.PAIR_COLUMNS, Format.TSV: result_files.NUC
 
 
 def _format_of(path: str) -> Format:
-    if path.lower().endswith("pairs.tsv"):
+    if path.lower().removesuffix(".gz").endswith("pairs.tsv"):
         return Format.PAIRS
-    return next((format for format in Format if format == ending(path)), Format.PAIRS)
+    return next((format for format in Format if format == ending(path, Format)), Format.PAIRS)
 
 
 def _write(

@@ -1,18 +1,17 @@
 """Running one computation on every record of the input."""
 
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, islice
 from typing import TypeAlias, TypeVar
 
 from rnastructure_markov.cli.progress import progress_bar
-from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work, room_for, task_options
 from rnastructure_markov.folding.options import EnergyOptions
-from rnastructure_markov.pipelines.folds import options_for
+from rnastructure_markov.pipelines.folds import options_for, warn_of_idle_options
 
 Result = TypeVar("Result")
 Work: TypeAlias = Callable[[Profile, EnergyOptions], Result]
@@ -32,7 +31,7 @@ def one_by_one(
 ) -> Iterator[tuple[Profile, Result]]:
     """Give each record all the threads, and a progress bar of its own."""
     for profile in profiles:
-        _warn_of_idle_model(profile, options)
+        warn_of_idle_options(profile, options)
         with naming(profile), progress_bar(profile.name[:40]) as report:
             result = work(profile, options_for(profile, options) | {"progress": report})
         yield profile, result
@@ -46,7 +45,7 @@ def side_by_side(
     if len(head) < 2:
         yield from one_by_one(work, head, options)
         return
-    _warn_of_idle_model(head[0], options)
+    warn_of_idle_options(head[0], options)
 
     def run(profile: Profile) -> tuple[Profile, Result]:
         with naming(profile), room_for(job, profile.sequence, options):
@@ -58,12 +57,3 @@ def side_by_side(
         for done, result in enumerate(chain.from_iterable(results), 1):
             yield result
             report(done)
-
-
-def _warn_of_idle_model(profile: Profile, options: EnergyOptions) -> None:
-    if profile.reactivities is None and options.get("model", "none") != "none":
-        warnings.warn(
-            "the model has no effect without reactivities; give them with --shape",
-            InputWarning,
-            stacklevel=1,
-        )

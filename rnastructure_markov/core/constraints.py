@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from rnastructure_markov.core.errors import ConstraintError
+
 
 @dataclass(frozen=True)
 class Constraints:
@@ -13,3 +15,16 @@ class Constraints:
     pairs: Sequence[tuple[int, int]] = ()
     forbidden: Sequence[tuple[int, int]] = ()
     wobble: Sequence[int] = ()  # each a U that must be in a GU pair (RNAstructure's FMN)
+
+    def __post_init__(self) -> None:
+        # Tuples, since an iterator would be spent by the first check and constrain nothing.
+        for name, given in vars(self).items():
+            in_pairs = name in ("pairs", "forbidden")
+            try:
+                entries = tuple((i, j) for i, j in given) if in_pairs else tuple(given)
+            except (TypeError, ValueError):
+                example = "pairs, such as [(0, 9)]" if in_pairs else "positions, such as [0, 9]"
+                raise ConstraintError(f"{name} must be a list of {example}") from None
+            if any(isinstance(entry, bool) for entry in entries):
+                raise ConstraintError(f"{name} must list positions, not True and False")
+            object.__setattr__(self, name, entries)

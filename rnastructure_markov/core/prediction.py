@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
 
 
@@ -27,3 +28,14 @@ class Prediction:
         from rnastructure_markov.report.notebook import prediction_svg
 
         return prediction_svg(self)
+
+
+def pairing_of(structure: str | Structure | Prediction) -> Structure:
+    """Take a structure in any of the forms in which callers have one."""
+    if isinstance(structure, str):
+        return Structure.from_dot_bracket(structure)
+    if isinstance(structure, Prediction):
+        return structure.pairing
+    if not isinstance(structure, Structure):
+        raise InputError(f"a structure is dot-bracket text, not {type(structure).__name__}")
+    return structure

@@ -14,11 +14,21 @@ from rnastructure_markov.core.structure import Structure
 MISSING_AT_OR_BELOW = -500.0
 
 
+def _as_floats(values: npt.ArrayLike) -> FloatArray:
+    try:
+        return np.array(values, dtype=np.float64)
+    except TypeError:
+        import pandas as pd  # numpy doesn't know pd.NA, which Series.tolist() can leave in a list
+
+        cells = np.array(values, dtype=object)
+        return np.where(pd.isna(cells), np.nan, cells).astype(np.float64)
+
+
 def as_reactivities(values: npt.ArrayLike, length: int) -> FloatArray:
     """Return one float a nucleotide, with NaN for None, NaN and -999."""
     try:
         array = np.ma.filled(values.astype(float), np.nan) if hasattr(values, "filled") else values  # type: ignore[union-attr]
-        reactivities = np.array(array, dtype=np.float64)
+        reactivities = _as_floats(array)
     except (TypeError, ValueError) as error:
         raise InputError(f"reactivities must be numbers, NaN or None: {error}") from None
     if reactivities.ndim != 1:

@@ -1,5 +1,6 @@
 """Writing files without losing the ones that are there, under names that are safe."""
 
+import io
 import os
 import re
 import stat
@@ -31,7 +32,7 @@ def atomic_write(path: Destination, binary: bool = False) -> Iterator[Any]:
     """Yield a handle whose content replaces `path` only if the block ends without an error.
 
     "-" and None mean standard output. Devices and pipes are written directly, and a symbolic
-    link keeps pointing at its file.
+    link keeps pointing at its file. A file whose name ends in .gz is gzipped.
     """
     if path is None or os.fspath(path) == "-":
         yield sys.stdout.buffer if binary else sys.stdout
@@ -54,13 +55,35 @@ def atomic_write(path: Destination, binary: bool = False) -> Iterator[Any]:
         with _open(draft, "x", binary, path) as handle:
             if existing:
                 draft.chmod(stat.S_IMODE(existing.st_mode))
-            yield handle
+            if os.fspath(path).lower().endswith(".gz"):
+                with _gzipped(getattr(handle, "buffer", handle), binary) as zipped:
+                    yield zipped
+            else:
+                yield handle
             with _naming(path):
                 handle.close()
                 draft.replace(target)
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _gzipped(file: IO[Any], binary: bool) -> AbstractContextManager[Any]:
+    import gzip
+
+    # With no name or time in the header, the same content gives the same bytes.
+    zipped = gzip.GzipFile("", "wb", 6, file, mtime=0)
+    return zipped if binary else io.TextIOWrapper(zipped, "utf-8", newline="")
+
+
+def refuse_same_file(output: str | os.PathLike[str], inputs: Iterable[Destination]) -> None:
+    """Raise if an output is one of the input files."""
+    # os.path, because an input may be a long dot-bracket string, at which pathlib raises.
+    if os.path.isfile(output) and any(  # noqa: PTH113
+        path and os.path.isfile(path) and Path(output).samefile(path)  # noqa: PTH113
+        for path in inputs
+    ):
+        raise InputError("the output would replace this input; choose another name", output)
 
 
 def _open(file: Path, mode: str, binary: bool, shown_as: str | os.PathLike[str]) -> IO[Any]:

@@ -71,7 +71,9 @@ class Record:
             raise self.fault
         if self.sequence is None:
             raise InputError(
-                f"{self.name!r} has no sequence; give the sequence file as well", self.path
+                f"{self.name!r} has no sequence; give the sequence file as INPUT, "
+                "and this one with --shape",
+                self.path,
             )
         try:
             check_sequence(self.sequence)

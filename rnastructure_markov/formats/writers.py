@@ -90,5 +90,5 @@ _OTHER_NAMES = {
 
 def format_named(name: str | os.PathLike[str]) -> str:
     """Return the format that a format's name, or a file's extension, stands for."""
-    last = os.fspath(name).lower().rpartition(".")[2]
+    last = os.fspath(name).lower().removesuffix(".gz").rpartition(".")[2]
     return _OTHER_NAMES.get(last, last)

@@ -30,6 +30,7 @@ from rnastructure_markov.pipelines.batch_chunks import (
 from rnastructure_markov.pipelines.batch_store import BatchStore, open_store
 from rnastructure_markov.pipelines.catalogue import is_folder
 from rnastructure_markov.pipelines.fingerprints import content_of, describe
+from rnastructure_markov.pipelines.folds import warn_of_idle_options
 from rnastructure_markov.pipelines.inputs import ReadOptions, Unloaded, try_profiles
 from rnastructure_markov.probing.models import NAMED_MODELS, load_model, resolve_model
 
@@ -58,7 +59,12 @@ class Batch:
         job: BatchJob | None = None,
         **reading: Unpack[ReadOptions],
     ) -> None:
-        self._job = _checked(job or BatchJob(), reading.get("reagent"))
+        job = job or BatchJob()
+        if reagent := job.options.get("reagent"):  # each profile's own reagent replaces the job's
+            if reading.get("reagent") not in (None, reagent):
+                raise InputError("the job and the batch name different reagents")
+            reading["reagent"] = reagent
+        self._job = _checked(job, reading.get("reagent"))
         self._input = _opened(input)
         self._shape = None if shape is None else _opened(shape)
         self._replicates = [_opened(path) for path in reading.pop("replicates", ())]
@@ -89,7 +95,10 @@ class Batch:
                 raise InputError("the results can't go in a folder of input files", folder)
         # Reading the first chunk finds a wrong file or option before anything is written.
         chunks = self._chunks()
-        chunks = chain(list(islice(chunks, 1)), chunks)
+        head = list(islice(chunks, 1))
+        chunks = chain(head, chunks)
+        if first := next((r for c in head for r in c.records if isinstance(r, Profile)), None):
+            warn_of_idle_options(first, job.options)
 
         with _advice_if_full(folder), open_store(folder, self._identity(), job.headers) as store:
             if store.finished is not None:

@@ -3,15 +3,18 @@
 import os
 import pickle
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import IO
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.detect import read_records
+from rnastructure_markov.formats.cells import is_number, is_value
+from rnastructure_markov.formats.columns import split_lines
+from rnastructure_markov.formats.detect import detect_format, read_records
+from rnastructure_markov.formats.layout import is_header
 from rnastructure_markov.formats.output import safe_file_name
 from rnastructure_markov.formats.records import Record
-from rnastructure_markov.formats.source import Readable
+from rnastructure_markov.formats.source import Readable, Source
 
 # File endings in a folder. Of several files for one RNA, the one whose ending comes first is read.
 SEQUENCE_ENDINGS = (".fa", ".fasta", ".fna", ".seq", ".ct", ".dbn", ".db", ".dot", ".bpseq")
@@ -19,7 +22,10 @@ PROFILE_ENDINGS = (
     *("_profile.txt", ".map", ".shape", ".xml", ".rdat", ".dms", ".csv", ".tsv", ".wig"),
     *(".bedgraph", ".xlsx", ".out", ".dat", ".txt"),
 )
+_ANY_TEXT = (".csv", ".tsv", ".out", ".dat", ".txt")
+_COLOUR_FILES = ("_varna_colors.txt", "_ribosketch_colors.txt")  # ShapeMapper's, for drawing
 _NAMES_SHOWN = 5
+_ROWS_TO_JUDGE = 60
 
 
 def is_folder(path: Readable) -> bool:
@@ -39,6 +45,40 @@ def files_by_stem(folder: Readable, endings: tuple[str, ...]) -> dict[str, str]:
                 stem = plain[: -len(endings[rank])]
                 best[stem] = min(best.get(stem, (rank, entry.name)), (rank, entry.name))
     return {stem: name for stem, (_, name) in best.items()}
+
+
+def drop_strays(folder: Path, files: dict[str, str]) -> list[str]:
+    """Remove notes, logs and sample sheets from `files_by_stem`, and return their names."""
+    strays = [stem for stem, name in files.items() if _is_stray(folder / name)]
+    return sorted(files.pop(stem) for stem in strays)
+
+
+def _is_stray(path: Path) -> bool:
+    """A damaged profile is no stray: it has to fail where that is seen."""
+    name = path.name.lower().removesuffix(".gz")
+    if name.endswith(_COLOUR_FILES):
+        return True
+    if not name.endswith(_ANY_TEXT) or name.endswith(PROFILE_ENDINGS[0]):
+        return False
+    try:
+        source = Source(path)
+        if detect_format(source) != "table":
+            return False
+        rows = [cells for _, cells in islice(split_lines(source.lines()), _ROWS_TO_JUDGE)]
+    except InputError:
+        return False
+    return not any(_has_values(cells, above) for above, cells in pairwise([[], *rows]))
+
+
+def _has_values(cells: list[str], above: list[str]) -> bool:
+    plain = sum(len(cell) == 1 or is_value(cell) for cell in cells)
+    headed = len(above) == len(cells) and is_header(above)
+    return any(map(is_number, cells)) and (headed or 2 * plain > len(cells))
+
+
+def listed(names: list[str]) -> str:
+    """The first few names, for a message."""
+    return ", ".join(names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
 
 
 def identifier(name: str) -> str:
@@ -166,17 +206,23 @@ class FolderCatalogue:
 
     only = None
 
-    def __init__(self, folder: Readable, column: str | None) -> None:
+    def __init__(
+        self, folder: Readable, column: str | None, files: dict[str, str] | None = None
+    ) -> None:
+        """`files`, by stem, narrows it to some of the folder's."""
         self._folder, self._column = Path(str(folder)), column
-        self._files = files_by_stem(folder, PROFILE_ENDINGS)
+        self._files = files_by_stem(folder, PROFILE_ENDINGS) if files is None else files
         self._unused = dict.fromkeys(self._files)
-        if not self._files:
+        if files is None and not self._files:
             raise InputError("this folder has no reactivity files", self._folder)
+
+    def stem_for(self, name: str) -> str | None:
+        """Return the stem of the file named after this RNA, if there is one."""
+        return next((stem for stem in _stems(name) if stem in self._files), None)
 
     def find(self, name: str) -> Record | None:
         """Return the record in the file named after this RNA, if there is one."""
-        stem = next((stem for stem in _stems(name) if stem in self._files), None)
-        if stem is None:
+        if (stem := self.stem_for(name)) is None:
             return None
         self._unused.pop(stem, None)
         only, records = peek(read_records(self._folder / self._files[stem], self._column))
@@ -184,7 +230,9 @@ class FolderCatalogue:
 
     def unused(self) -> list[str]:
         """Return the files that nobody asked for."""
-        return [self._files[stem] for stem in sorted(self._unused)]
+        files = {stem: self._files[stem] for stem in sorted(self._unused)}
+        drop_strays(self._folder, files)
+        return list(files.values())
 
     def close(self) -> None:
         """There is nothing to release."""

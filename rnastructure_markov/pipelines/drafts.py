@@ -14,19 +14,20 @@ from rnastructure_markov.pipelines import catalogue
 from rnastructure_markov.pipelines.preparation import (
     Placed,
     cut_region,
+    drop_missing_marks,
     place,
     settle_reagent,
     settle_scale,
 )
-from rnastructure_markov.probing.normalisation import average_replicates
+from rnastructure_markov.probing.normalisation import METHODS, average_replicates
 
 
 class ReadOptions(TypedDict, total=False):
     """The keyword options of `load_profiles`."""
 
     replicates: Sequence[Readable]  # more reactivity files, normalised and then averaged in
-    record: str | None  # one record, by name or by number from 1
-    column: str | None  # the column of a table, by heading or by number from 1
+    record: str | int | None  # one record, by name or by number from 1
+    column: str | int | None  # the column of a table, by heading or by number from 1
     offset: int  # added to the positions in reactivity files
     region: str | None  # "START-END", counting from 1, both ends included
     normalise: str  # "auto", "none", "box-plot", "2-8" or "winsorise"
@@ -51,6 +52,8 @@ class Draft:
         self._parts = [place_on(self.record, data, offset) for data in self.data]
 
     def identify(self) -> None:
+        if self._options.get("normalise") != "none":
+            self._settle(drop_missing_marks)
         self._settle(settle_reagent, self._options.get("reagent"))
 
     def scale(self) -> None:
@@ -78,8 +81,11 @@ class Draft:
                 [part.values for part in parts], [part.errors for part in parts]
             )
             notes.append(f"{len(parts)} replicates were averaged")
-        elif not parts and not record.rows and (options.get("offset") or options.get("column")):
-            raise InputError("--offset and --column need reactivities; give them with --shape")
+        elif not parts and not record.rows:
+            if options.get("offset") or options.get("column"):
+                raise InputError("--offset and --column need reactivities; give them with --shape")
+            if options.get("normalise") in METHODS:
+                raise InputError("--normalise needs reactivities; give them with --shape")
         profile = Profile(
             record.name,
             sequence,

@@ -59,7 +59,8 @@ def _has_deigan_term(model: str | os.PathLike[str] | ProbingModel | None, reagen
         resolved = resolve_model(model, reagent)
     except InputError:
         return True  # folding refuses it, with the record's name
-    return "deigan" in resolved.parts("GGGAAACCC", np.full(9, 0.5), Conditions(1.8, -0.6, 0.6))
+    conditions = Conditions(slope=1.0, intercept=0.0, rt=1.0, truncate=False)
+    return "deigan" in resolved.parts("GGGAAACCC", np.full(9, 0.5), conditions)
 
 
 def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:

@@ -18,7 +18,7 @@ from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.formats.tracks import MOST_POSITIONS
 from rnastructure_markov.pipelines import catalogue
 from rnastructure_markov.pipelines.catalogue import FileCatalogue, FolderCatalogue, peek, select
-from rnastructure_markov.pipelines.drafts import STEPS, Draft
+from rnastructure_markov.pipelines.drafts import STEPS, Draft, rows_for
 from rnastructure_markov.pipelines.drafts import ReadOptions as ReadOptions
 from rnastructure_markov.pipelines.in_step import blocks, in_step
 from rnastructure_markov.pipelines.preparation import (
@@ -237,7 +237,7 @@ def _paired(sequences: Path, opened: Catalogue, path: Path) -> Iterator[Record]:
     alone = only is not None and isinstance(opened, FileCatalogue)
     for record in records:
         try:
-            record.rows = _rows_for(record, _match(record, opened, path, alone))
+            record.rows = rows_for(record, _match(record, opened, path, alone))
         except InputError as error:
             record.fault = error
         yield record

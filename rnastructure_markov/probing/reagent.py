@@ -17,6 +17,7 @@ _FEWEST_TO_COMPARE = 8
 # the lesser of A and C is at most 1.35 times G and U in published profiles.
 _LEADING = 1.5
 _FEWEST_TO_BE_SURE = 200
+_CLEAR_LEAD = 2.5  # standard errors; under 0.3% of short stretches of SHAPE profiles pass both
 _FEWEST_FOR_SHIFT = 20
 
 
@@ -50,6 +51,10 @@ def likely_reagent(sequence: str, values: FloatArray) -> Likely:
     quiet = gu_mean < _QUIET * (sums[A] + sums[C]) / ac
     if (quiet and gu_mean == 0) or (both_lead and (quiet or ac + gu >= _FEWEST_TO_BE_SURE)):
         return Likely.DMS
+    if both_lead:
+        error = np.maximum(values[measured], 0).std() * (1 / ac + 1 / gu) ** 0.5
+        if (sums[A] + sums[C]) / ac - gu_mean > _CLEAR_LEAD * error:
+            return Likely.DMS
     return Likely.UNCLEAR if quiet or both_lead else Likely.SHAPE
 
 

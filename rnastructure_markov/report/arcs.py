@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
+from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.report.drawing import as_structure, draw_structure
@@ -51,7 +52,7 @@ def plot_arcs(
     ensemble: "Ensemble",
     reactivities: npt.ArrayLike | None = None,
     *,
-    structure: str | Structure | None = None,
+    structure: str | Structure | Prediction | None = None,
     span: tuple[int, int] | None = None,
     title: str = "",
     first_position: int = 1,
@@ -72,8 +73,8 @@ def plot_arcs(
 @styled
 def plot_comparison(
     sequence: str,
-    first: str | Structure,
-    second: str | Structure,
+    first: str | Structure | Prediction,
+    second: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
     labels: tuple[str, str] = ("First", "Second"),

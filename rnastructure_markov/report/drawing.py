@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from scipy.spatial import KDTree
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
@@ -55,7 +56,7 @@ class Drawing(Picture):
 @styled
 def draw_structure(
     sequence: str,
-    structure: str | Structure,
+    structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
     title: str = "",
@@ -94,11 +95,11 @@ def draw_structure(
     return figure
 
 
-def as_structure(structure: str | Structure, sequence: str) -> Structure:
+def as_structure(structure: str | Structure | Prediction, sequence: str) -> Structure:
     """Read dot-bracket notation if need be, and check it against the sequence."""
     check_sequence(sequence)
     length = len(sequence)
-    pairing = Structure.from_dot_bracket(structure) if isinstance(structure, str) else structure
+    pairing = pairing_of(structure)
     if len(pairing) != length:
         raise InputError(f"the structure has {len(pairing)} positions for {length} nucleotides")
     return pairing
