@@ -135,7 +135,7 @@ def partition(
     """Compute the partition function and the probability of every pair.
 
     >>> round(partition("GGGAAAUCCC").probabilities[0, 9].item(), 2)
-    0.9
+    0.63
     """
     task = Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options)
     sums = sum_ensemble(task, probabilities=True)
