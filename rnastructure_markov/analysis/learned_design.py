@@ -8,7 +8,7 @@ import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.probing.learned import ARMS, CONTEXTS, REAGENTS, Weights
-from rnastructure_markov.probing.learned_features import reads_profile
+from rnastructure_markov.probing.learned_features import PROFILE_TRACKS, SIGNAL_TRACKS, reads
 
 DECIMALS = 3
 _HELIX = ("paired", "stacked")
@@ -49,7 +49,7 @@ def _profile_parameters() -> Iterator[Parameter]:
     """DMS data is scarce, so it shares the weights of SHAPE and learns a few differences."""
     yield from _each(_HELIX, ["level", "rank"], 0.5)
     yield from _each(_HELIX, ["level", "measured"], 0.5, ("dms",))
-    yield Parameter("stack link", "level*level[+1]", 0.3)
+    yield Parameter("stack link", "rank*rank[+1]", 0.3)
     around = ["level[-1]", "level", "level[+1]", "level[+2]", "level[+3]"]
     yield from _each(["hairpin of 4", "hairpin first"], around, 0.3)
     yield from _each(["internal first", "bulge first"], ["level[-1]"], 0.3)
@@ -61,14 +61,15 @@ FEATURES = sorted({parameter.feature for parameter in PARAMETERS})
 CONTEXT_INDEX = np.array([CONTEXTS.index(parameter.context) for parameter in PARAMETERS])
 FEATURE_INDEX = np.array([FEATURES.index(parameter.feature) for parameter in PARAMETERS])
 SPREADS = np.array([parameter.spread for parameter in PARAMETERS])
-READS_PROFILE = np.array([reads_profile(parameter.feature) for parameter in PARAMETERS])
+READS_SIGNAL = np.array([reads(parameter.feature, SIGNAL_TRACKS) for parameter in PARAMETERS])
 APPLIES = {r: np.array([r in parameter.reagents for parameter in PARAMETERS]) for r in REAGENTS}
 
 
 def as_weights(values: FloatArray, reagents: Sequence[str]) -> Weights:
     """Sort a value for each of `PARAMETERS` into a model's groups."""
     weights: dict[str, dict[str, dict[str, float]]] = {}
-    for parameter, value, profile in zip(PARAMETERS, values.tolist(), READS_PROFILE, strict=True):
+    for parameter, value in zip(PARAMETERS, values.tolist(), strict=True):
+        profile = reads(parameter.feature, PROFILE_TRACKS)
         groups = [r for r in reagents if r in parameter.reagents] if profile else ["sequence"]
         for group in groups:
             row = weights.setdefault(group, {}).setdefault(parameter.context, {})

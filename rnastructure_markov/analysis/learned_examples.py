@@ -24,15 +24,17 @@ from rnastructure_markov.folding.summation import sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task
 from rnastructure_markov.probing.learned import CONTEXTS, context_terms
 from rnastructure_markov.probing.learned_features import (
+    PROFILE_TRACKS,
     feature_matrix,
-    reads_profile,
+    length_factor,
     tracks_of,
+    trust,
     usable_values,
 )
 
 # Known structures stray further from the minimum than RT allows. Fitted at RT, the weights would
 # be spent on flattening the ensemble.
-TEMPERING = 2.0
+TEMPERING = 2.6
 _THERMAL_ENERGY = TEMPERING * thermal_energy(37.0)
 
 
@@ -67,23 +69,28 @@ class Slope:
 class Example:
     rna: ReferenceRna
     weight: float
-    features: FloatArray
-    # A pseudoknot's helix is a loop in the nested structure, but doesn't react like one.
-    features_outside_knots: FloatArray
+    features: FloatArray  # as in a prediction
+    # Without the length factor, and without the data of pseudoknots: their helices are loops in
+    # the nested structure, but don't react like loops.
+    fitted_features: FloatArray
 
     @classmethod
     def of(cls, rna: ReferenceRna, weight: float) -> Self:
         values = usable_values(rna.sequence, rna.reactivities, rna.reagent)
         tracks = tracks_of(rna.sequence, values)
         kept = (rna.reference.partners == UNPAIRED) | (rna.nested.partners != UNPAIRED)
-        masked = {name: track * kept for name, track in tracks.items() if reads_profile(name)}
+        masked = tracks | {name: tracks[name] * kept for name in PROFILE_TRACKS}
+        trusted = trust(rna.sequence, tracks)
         return cls(
-            rna, weight, feature_matrix(FEATURES, tracks), feature_matrix(FEATURES, tracks | masked)
+            rna,
+            weight,
+            feature_matrix(FEATURES, tracks, trusted * length_factor(len(rna))),
+            feature_matrix(FEATURES, masked, trusted),
         )
 
     def slope(self, values: FloatArray, samples: int, seed: int) -> Slope:
         """The energy is linear in the parameters, so both derivatives are moments of its sums."""
-        task = self._task(_TemperedTask, Rules.ENSEMBLE, values, self.features_outside_knots)
+        task = self._task(_TemperedTask, Rules.ENSEMBLE, values, self.fitted_features)
         drawn = sum_ensemble(task, samples=samples, seed=seed).samples
         sums = self._sums(np.vstack((self.rna.nested.partners, drawn))) / _THERMAL_ENERGY
         expected = sums[1:].mean(axis=0)
@@ -97,7 +104,7 @@ class Example:
 
     def _sums(self, partners: IndexArray) -> FloatArray:
         """The derivative of each structure's energy (rows) by each parameter."""
-        totals = np.array([c @ self.features_outside_knots.T for c in context_counts(partners)])
+        totals = np.array([c @ self.fitted_features.T for c in context_counts(partners)])
         sums: FloatArray = totals[CONTEXT_INDEX, :, FEATURE_INDEX].T * APPLIES[self.rna.reagent]
         return sums
 

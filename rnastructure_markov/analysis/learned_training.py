@@ -7,11 +7,11 @@ from itertools import product
 
 import numpy as np
 
-from rnastructure_markov.analysis.engine import Progress, no_progress, stage
-from rnastructure_markov.analysis.learned_design import READS_PROFILE, SPREADS, as_weights
+from rnastructure_markov.analysis.learned_design import READS_SIGNAL, SPREADS, as_weights
 from rnastructure_markov.analysis.learned_examples import Example, Slope
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.datasets.records import ReferenceRna
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.probing.learned import REAGENTS, LearnedModel
@@ -19,8 +19,8 @@ from rnastructure_markov.probing.learned_features import usable_values
 
 # Structures drawn for each RNA in each Newton step. The last step decides the precision.
 SAMPLES = (*[16] * 7, 96)
-# Factors on the weights that read the profile. The first wins ties.
-GAINS = (1.25, 1.0, 1.5)
+# Factors on the weights that read reactivities. The first wins ties.
+GAINS = (1.0, 0.8, 1.25)
 # With few RNAs, each needs more samples for the Hessian to be of full rank.
 _FEWEST_DRAWS = 1000
 # Far from the optimum, a step may change the ensembles by this many standard deviations.
@@ -45,7 +45,7 @@ class _Quadratic:
 
     def descend(self, total_weight: float, damping: float = 1.0) -> FloatArray:
         step = np.linalg.solve(self.hessian, self.gradient)
-        length = np.sqrt(step @ self.gradient / total_weight)
+        length = float(np.sqrt(abs(step @ self.gradient) / total_weight))
         lower: FloatArray = self.centre - step * min(damping, _LONGEST_STEP / (length + 1e-9))
         return lower
 
@@ -113,7 +113,7 @@ def _slopes(
 
 
 def _amplified(values: FloatArray, gain: float) -> FloatArray:
-    return np.where(READS_PROFILE, gain * values, values)
+    return np.where(READS_SIGNAL, gain * values, values)
 
 
 def _choose_gain(

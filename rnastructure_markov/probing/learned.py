@@ -1,4 +1,4 @@
-"""The learned model: in each structural context, a weighted sum of features; see docs/learned.md."""
+"""The learned model: a weighted sum of features in each context; see docs/learned.md."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -12,7 +12,9 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.probing.learned_features import (
     factors,
     feature_matrix,
+    length_factor,
     tracks_of,
+    trust,
     usable_values,
 )
 from rnastructure_markov.probing.terms import (
@@ -114,8 +116,9 @@ class LearnedModel:
             # As if no profile were given.
             return {}
         tracks = tracks_of(sequence, values)
+        strength = trust(sequence, tracks) * length_factor(len(sequence))
         return {
-            name: context_terms(table @ feature_matrix(features, tracks))
+            name: context_terms(table @ feature_matrix(features, tracks, strength))
             for name, (features, table) in self._tables.items()
         }
 

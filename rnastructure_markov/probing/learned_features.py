@@ -1,26 +1,35 @@
 """What the learned model reads at each nucleotide. No feature depends on the profile's scale.
 
-A feature is a product of tracks, each perhaps taken at an offset: "level*level[+1]" is a
-nucleotide's level times that of its 3' neighbour. docs/learned.md defines the tracks.
+A feature is a product of tracks, each perhaps taken at an offset: "rank*rank[+1]" is a
+nucleotide's rank times that of its 3' neighbour. docs/learned.md defines the tracks.
 """
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.sequence import C, encode
+from rnastructure_markov.core.sequence import LETTERS, C, encode
+from rnastructure_markov.probing.normalisation import FEWEST_VALUES
 
 SEQUENCE_TRACKS = ("one", "A", "C", "G", "U", "nearby_A", "nearby_GC", "overall_GC")
-PROFILE_TRACKS = ("measured", "level", "rank")
-_FACTOR = re.compile(rf"({'|'.join(SEQUENCE_TRACKS + PROFILE_TRACKS)})(?:\[([+-]\d)\])?")
+SIGNAL_TRACKS = ("level", "rank")
+PROFILE_TRACKS = ("measured", *SIGNAL_TRACKS)
+_FACTOR = re.compile(rf"({'|'.join(SEQUENCE_TRACKS + PROFILE_TRACKS)})(?:\[([+-][0-9])\])?")
 _REACH = 9
 _NEARBY = np.exp(-0.5 * (np.arange(-_REACH, _REACH + 1) / 3) ** 2)
-# The spread of a rank that runs from -1 to 1. Levels get the same.
+# The standard deviation of a rank that runs from -1 to 1. Levels get the same.
 _SPREAD = 3**-0.5
+# Ordinary profiles are within these limits. They hold back one that is nearly all zeros.
+_LEAST_CONTRAST, _HIGHEST_LEVEL = 0.1, 2.0
+# Neighbours' ranks correlate by about 0.5 in published profiles, rarely under 0.2; in noise, by 0.
+_USUAL_CORRELATION, _TRUSTED_CORRELATION = 0.5, 0.2
+# A letter's mean rank, and the correlation, start from this many imagined ordinary values.
+_PRIOR_COUNT = 10
 
 
 @cache
@@ -32,15 +41,16 @@ def factors(feature: str) -> tuple[tuple[str, int], ...]:
     return tuple((match[1], int(match[2] or 0)) for match in matches if match)
 
 
-def reads_profile(feature: str) -> bool:
-    return any(track in PROFILE_TRACKS for track, _ in factors(feature))
+@cache
+def reads(feature: str, tracks: tuple[str, ...]) -> bool:
+    return any(track in tracks for track, _ in factors(feature))
 
 
 def usable_values(sequence: str, reactivities: FloatArray, reagent: str) -> FloatArray:
     """DMS says little about G and U, so values there count as missing."""
-    return (
-        np.where(encode(sequence) <= C, reactivities, np.nan) if reagent == "dms" else reactivities
-    )
+    if reagent == "dms":
+        return np.where(encode(sequence) <= C, reactivities, np.nan)
+    return reactivities
 
 
 def tracks_of(sequence: str, values: FloatArray) -> dict[str, FloatArray]:
@@ -52,19 +62,14 @@ def tracks_of(sequence: str, values: FloatArray) -> dict[str, FloatArray]:
     cover = _nearby(tracks["one"]) + 1
     tracks["nearby_A"] = 3 * (_nearby(tracks["A"]) / cover - 0.25)
     tracks["nearby_GC"] = 3 * (_nearby(strong) / cover - 0.5)
-    tracks["overall_GC"] = np.full(len(codes), 8 * (strong.mean() - 0.55))
+    # Known structures cover only so much of the range.
+    tracks["overall_GC"] = np.full(len(codes), 8 * (np.clip(strong.mean(), 0.3, 0.75) - 0.55))
+
     measured = ~np.isnan(values)
     level, rank = np.zeros((2, len(codes)))
     known = values[measured]
     if len(known) and known.max() > max(known.min(), 0):
-        ascending = np.sort(known)
-        rank[measured] = (
-            ascending.searchsorted(known) + ascending.searchsorted(known, "right")
-        ) / len(known) - 1
-        positive = np.maximum(known, 0)
-        high = np.maximum(ascending[int(0.6 * len(known)) : int(0.95 * len(known)) + 1], 0).mean()
-        saturated = positive / (positive + (high or positive.max()))
-        level[measured] = _SPREAD * (saturated - saturated.mean()) / saturated.std()
+        level[measured], rank[measured] = _levels(known), _ranks(known)
     return tracks | {"measured": measured.astype(float), "level": level, "rank": rank}
 
 
@@ -72,14 +77,54 @@ def _nearby(track: FloatArray) -> FloatArray:
     return np.convolve(track, _NEARBY)[_REACH:-_REACH]
 
 
-def feature_matrix(features: Sequence[str], tracks: dict[str, FloatArray]) -> FloatArray:
-    """A row for each feature. Tracks are 0 past the ends."""
+def _ranks(values: FloatArray) -> FloatArray:
+    """From -1 to 1. Equal values share the mean of their ranks."""
+    ascending = np.sort(values)
+    doubled = ascending.searchsorted(values) + ascending.searchsorted(values, side="right")
+    return doubled / len(values) - 1
+
+
+def _levels(values: FloatArray) -> FloatArray:
+    """Reactivities on a curve that flattens above the typical reactive value, standardised."""
+    positive = np.maximum(values, 0) / values.max()
+    typical = np.sort(positive)[int(0.6 * len(values)) : int(0.95 * len(values)) + 1].mean()
+    saturated = positive / (positive + (typical or 1.0))
+    standard = (saturated - saturated.mean()) / max(saturated.std(), _LEAST_CONTRAST)
+    levels: FloatArray = np.minimum(_SPREAD * standard, _HIGHEST_LEVEL)
+    return levels
+
+
+def trust(sequence: str, tracks: Mapping[str, FloatArray]) -> float:
+    """From 0 to 1. Helices and loops are runs, so a profile that reports on them has runs too."""
+    codes, measured = encode(sequence), tracks["measured"]
+    if not tracks["rank"].any():
+        return 0.0
+    # A reagent's preference for some letters is no noise.
+    sums, counts = (np.bincount(codes, t, len(LETTERS)) for t in (tracks["rank"], measured))
+    ranks = tracks["rank"] - measured * (sums / (counts + _PRIOR_COUNT))[codes]
+    agreement = ranks[1:] @ ranks[:-1] / (ranks @ ranks / measured.sum())
+    links = measured[1:] @ measured[:-1]
+    correlation = (agreement + _USUAL_CORRELATION * _PRIOR_COUNT) / (links + _PRIOR_COUNT)
+    enough = min(measured.sum() / FEWEST_VALUES, 1)
+    return float(enough * np.clip(correlation / _TRUSTED_CORRELATION, 0, 1))
+
+
+def length_factor(length: int) -> float:
+    """From 1 at 100 nucleotides to 2 at 1,000: a long RNA has more wrong helices to outweigh."""
+    return 1 + min(max(math.log10(length / 100), 0), 1)
+
+
+def feature_matrix(
+    features: Sequence[str], tracks: Mapping[str, FloatArray], strength: float
+) -> FloatArray:
+    """A row for each feature, times `strength` if it reads a signal. Tracks are 0 past the ends."""
     length = len(tracks["one"])
     padded = np.zeros((len(tracks), length + 2 * _REACH))
     padded[:, _REACH:-_REACH] = list(tracks.values())
     rows = dict(zip(tracks, padded, strict=True))
-    matrix = np.ones((len(features), length))
+    matrix = np.empty((len(features), length))
     for row, feature in zip(matrix, features, strict=True):
+        row[:] = strength if reads(feature, SIGNAL_TRACKS) else 1
         for track, offset in factors(feature):
             row *= rows[track][_REACH + offset : _REACH + offset + length]
     return matrix

@@ -1,0 +1,36 @@
+"""ViennaRNA and SQUARNA, each with its own defaults, as functions from an RNA to a structure."""
+
+import io
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.datasets.records import ReferenceRna
+
+
+def _values(rna: ReferenceRna) -> list[float]:
+    return np.nan_to_num(rna.reactivities, nan=-999).tolist()
+
+
+def vienna(rna: ReferenceRna, probing: bool = True) -> Structure:
+    import RNA
+
+    compound = RNA.fold_compound(rna.sequence)
+    if probing:
+        compound.sc_add_SHAPE_deigan([-999.0, *_values(rna)], 1.8, -0.6)
+    return Structure.from_dot_bracket(compound.mfe()[0])
+
+
+def squarna(rna: ReferenceRna, config: str | None = None) -> Structure:
+    """The structure that it ranks first. It works in a child process."""
+    from SQUARNA import Predict
+
+    output = io.StringIO()
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "input.fas")
+        path.write_text(f">rna\n{rna.sequence}\n{' '.join(map(str, _values(rna)))}\n")
+        Predict(inputfile=str(path), configfile=config, threads=1, byseq=True, write_to=output)
+    rows = (line.split("\t") for line in output.getvalue().splitlines())
+    return Structure.from_dot_bracket(next(row[0] for row in rows if row[1:2] == ["#1"]))

@@ -1,0 +1,92 @@
+"""Any model with any decoder, on families that none of its fitting has seen."""
+
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from rnastructure_markov.analysis.knot_training import (
+    KnotExample,
+    fit_penalty,
+    knot_example,
+    knot_search,
+)
+from rnastructure_markov.analysis.learned_training import train_learned
+from rnastructure_markov.analysis.training import train_tables
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.datasets.records import Dataset, ReferenceRna
+from rnastructure_markov.execution.mapping import ordered_map
+from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
+from rnastructure_markov.probing.learned import LearnedModel
+from rnastructure_markov.probing.markov import MarkovModel
+from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.terms import ProbingModel
+
+KNOTS = "pseudoknots"
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model, and its pseudoknot penalty if that was asked for."""
+
+    model: ProbingModel
+    penalty: KnotPenalty | None = None
+
+    def predict(self, rna: ReferenceRna, decoder: str) -> tuple[Structure, float]:
+        """The structure by a method of `fold`, or by KNOTS, and its seconds of CPU."""
+        if decoder == KNOTS and self.penalty is None:
+            raise ValueError("no pseudoknot penalty was fitted")
+        start = time.thread_time()
+        prediction = fold(
+            rna.sequence,
+            rna.reactivities,
+            method="mfe" if decoder == KNOTS else decoder,
+            pseudoknots=(decoder == KNOTS and self.penalty) or False,
+            model=self.model,
+            reagent=rna.reagent,
+            threads=1,
+        )
+        return prediction.pairing, time.thread_time() - start
+
+
+def refitted(model: ProbingModel, training: Dataset, threads: int | None = None) -> ProbingModel:
+    """Replace all that a model has learned from data. A Markov model keeps its λ and t."""
+    if isinstance(model, LearnedModel):
+        return train_learned(training, threads=threads)
+    if isinstance(model, MarkovModel):
+        return replace(model, tables=train_tables(training, [model.threshold]))
+    return model
+
+
+def held_out(
+    name: str,
+    dataset: Dataset,
+    folds: Sequence[Sequence[str]],
+    *,
+    knots: bool = False,
+    threads: int | None = None,
+) -> Iterator[tuple[ReferenceRna, Fitted]]:
+    """Yield each RNA that the model takes, with the model as fitted without the RNA's fold."""
+    template = resolve_model(name)
+    usable = Dataset(rna for rna in dataset if rna.reagent in template.reagents)
+    # A model that learns nothing has the same pseudoknot candidates in every fold.
+    reusable: dict[str, KnotExample] = {}
+    for families in folds:
+        training = usable.without(*families)
+        model = refitted(template, training, threads)
+        examples = reusable if model is template else {}
+        penalty = _penalty(model, training, examples, threads) if knots else None
+        yield from ((rna, Fitted(model, penalty)) for rna in usable if rna.family in families)
+
+
+def _penalty(
+    model: ProbingModel, training: Dataset, examples: dict[str, KnotExample], threads: int | None
+) -> KnotPenalty:
+    """Adds what it computes to `examples`."""
+
+    def example(rna: ReferenceRna) -> tuple[str, KnotExample]:
+        return rna.name, knot_example(rna, knot_search(rna, model=model, threads=1))
+
+    missing = [rna for rna in training if rna.name not in examples]
+    examples.update(ordered_map(example, missing, threads=threads))
+    return fit_penalty([examples[rna.name] for rna in training])
