@@ -7,6 +7,7 @@ from typing import TextIO
 
 import numpy as np
 
+_FLOATS = (float, np.floating)
 _FORMULA = re.compile(r"\s*[=+@-]")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _BREAKS = re.compile(r"[\t\r\n]")
@@ -30,9 +31,11 @@ def write_tsv(
 
 
 def _cell(value: object, missing: str) -> str:
-    if isinstance(value, float | np.floating):
+    if isinstance(value, _FLOATS):
         return missing if value != value else f"{value + 0.0:.8g}"
     if value is None:
         return missing
-    text = _BREAKS.sub(" ", str(value))
+    if (text := str(value)).isalnum() or not text:
+        return text
+    text = _BREAKS.sub(" ", text)
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text

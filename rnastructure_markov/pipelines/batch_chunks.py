@@ -12,7 +12,6 @@ import numpy as np
 from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.execution.tasks import SHORTEST_TO_RESERVE, job_of, room_for, task_options
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
@@ -23,15 +22,14 @@ from rnastructure_markov.pipelines import result_files
 from rnastructure_markov.pipelines.batch_store import ChunkResult
 from rnastructure_markov.pipelines.folds import (
     MethodOptions,
-    fold_in_step,
     fold_with_ensemble,
     options_for,
 )
 from rnastructure_markov.pipelines.result_files import tsv_line
+from rnastructure_markov.pipelines.short_folds import fold_short
 
 DONE, SKIPPED, FAILED = "done", "skipped", "failed"
 SUMMARY, PROBABILITIES, ENTROPY = "summary.tsv", "probabilities.tsv", "entropy.tsv"
-RECORDS_IN_STEP = 32
 
 
 class Outcome(NamedTuple):
@@ -122,17 +120,12 @@ class BatchJob:
         return Outcome(record.name, SKIPPED, reason, length) if reason else record
 
     def _fold_short(self, profiles: list[Profile]) -> dict[Profile, Prediction]:
-        """Fold short RNAs in groups. A group with a fault is left for `_fold` to sort out."""
-        folded: dict[Profile, Prediction] = {}
+        """Fold the short RNAs together. If one has a fault, `_fold` sorts them out."""
         if self.costliest_job == "fold":
             short = [profile for profile in profiles if len(profile) < SHORTEST_TO_RESERVE]
-            for first in range(0, len(short), RECORDS_IN_STEP):
-                group = short[first : first + RECORDS_IN_STEP]
-                stop_if_cancelled()
-                with suppress(Exception):
-                    predictions = fold_in_step(group, self.options | {"threads": 1})
-                    folded.update(zip(group, predictions, strict=True))
-        return folded
+            with suppress(Exception):
+                return dict(zip(short, fold_short(short, self.options), strict=True))
+        return {}
 
     def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:
         sequence, reactivities = profile.sequence, profile.reactivities

@@ -2,7 +2,6 @@
 
 import os
 import warnings
-from collections.abc import Sequence
 from typing import TypedDict, Unpack
 
 import numpy as np
@@ -16,7 +15,6 @@ from rnastructure_markov.core.progress import stage
 from rnastructure_markov.folding.ensemble import DECODERS, Ensemble, partition
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing.models import resolve_model
 from rnastructure_markov.probing.terms import Conditions, ProbingModel
 
@@ -81,22 +79,6 @@ def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:
         forbidden=[(index(i), index(j)) for i, j in constraints.forbidden],
         wobble=[index(k) for k in constraints.wobble],
     )
-
-
-def fold_in_step(profiles: Sequence[Profile], options: EnergyOptions) -> list[Prediction]:
-    """Return what `fold` would for each of a few short RNAs, taking each step for all at once.
-
-    The kernel evicts the interpreter from the processor's caches, so the Python around it is
-    about a third cheaper when it doesn't alternate with it.
-    """
-    tasks = [Task.prepare(p.sequence, p.reactivities, **options_for(p, options)) for p in profiles]
-    for task in tasks:
-        _ = task.problem
-    structures = [task.minimise()[0] for task in tasks]
-    return [
-        Prediction(task.sequence, structure, task.energy(structure))
-        for task, structure in zip(tasks, structures, strict=True)
-    ]
 
 
 def _stage(options: EnergyOptions, start: float, end: float) -> EnergyOptions:
