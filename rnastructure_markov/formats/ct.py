@@ -2,8 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import chain, pairwise
 from typing import TextIO
+
+import numpy as np
+import numpy.typing as npt
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.pair_rows import damaged, read_partner_rows, split_row, split_title
@@ -102,9 +106,30 @@ def write_ct(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
         stated = entry.energy is not None and round(entry.energy, 1) != 0
         energy = f"ENERGY = {entry.energy:.1f}  " if stated else ""
         handle.write(f"{length:{width}}  {energy}{one_line(entry.name)}\n")
-        row = f"%{width}d %s%{width + 3}d%{width}d%{width}d%{width}d\n"
-        rows = enumerate(zip(entry.sequence, entry.structure.partners.tolist(), strict=True), 1)
-        handle.writelines(
-            row % (i, letter, i - 1, (i + 1) % (length + 1), partner + 1, i)
-            for i, (letter, partner) in rows
-        )
+        handle.write(_format_rows(entry, width))
+
+
+def _format_rows(entry: NamedStructure, width: int) -> str:
+    """Every column has a fixed width, so the rows are one array of characters."""
+    length = len(entry.sequence)
+    numerals = _numerals(length.bit_length(), width)
+    rows = np.empty(length, [("", f"S{size}") for size in (width, 1, 1, 3, *[width] * 4, 1)])
+    columns = (
+        numerals[1 : length + 1],
+        b" ",
+        np.frombuffer(entry.sequence.encode("ascii"), "S1"),
+        b"   ",
+        numerals[:length],
+        np.concatenate((numerals[2 : length + 1], numerals[:1])),
+        numerals[entry.structure.partners + 1],
+        numerals[1 : length + 1],
+        b"\n",
+    )
+    for index, column in enumerate(columns):
+        rows[f"f{index}"] = column
+    return rows.tobytes().decode()
+
+
+@lru_cache(maxsize=16)
+def _numerals(bits: int, width: int) -> npt.NDArray[np.bytes_]:
+    return np.array([b"%*d" % (width, number) for number in range(1 << bits)], f"S{width}")
