@@ -9,7 +9,6 @@ import numpy as np
 
 from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.probing.states import discretise
 from rnastructure_markov.report import style
 from rnastructure_markov.report.analysis import Analysis
@@ -113,8 +112,7 @@ def _parts(analysis: Analysis, whole: Picture) -> list[Part]:
             cuts.append(cut)
 
     def draw(start: int, end: int) -> Drawing:
-        partners = pairing.partners[start:end]
-        inside = Structure(np.where(partners == UNPAIRED, partners, partners - start))
+        inside = pairing.within(start, end)
         values = analysis.genome.reactivities[start:end] if analysis.probed else None
         sequence, first = profile.sequence[start:end], profile.start + start
         return draw_structure(sequence, inside, values, first_position=first, quick=True)

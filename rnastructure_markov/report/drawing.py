@@ -6,7 +6,6 @@ import numpy as np
 import numpy.typing as npt
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
-from scipy.spatial import KDTree
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction, pairing_of
@@ -198,10 +197,12 @@ def _draw_numbers(
 
     rungs = points[np.array(layout.nested, int).reshape(-1, 2)].mean(axis=1)
     drawn = np.concatenate([rungs, *map(_filled_in, [*layout.backbone, *lines])])
-    tree = KDTree(np.column_stack([drawn.real, drawn.imag]))
+    drawn = drawn[drawn.real.argsort()]
+    across = drawn.real.copy()
     directions = np.exp(2j * np.pi * np.arange(24) / 24)
     placed: list[complex] = []
     ticks = []
+    left, right = axes.get_xlim()
     for position, text in labels.items():
         half_width = 0.28 * height * len(text)
         tick = 0.6 if position in ends else 1.05
@@ -210,13 +211,17 @@ def _draw_numbers(
         # Room is judged along the text, and at the tip of the tick.
         along = centres[:, None] + np.linspace(-1, 1, 3) * max(0, half_width - 0.4 * height)
         probes = np.column_stack([along, points[position] + directions * 1.3])
-        distances = tree.query(np.stack([probes.real, probes.imag], axis=-1))[0]
+        # The nucleotide itself is drawn, so nothing twice as far from it as a probe is nearer.
+        here, reach = points[position], 2 * abs(probes - points[position]).max()
+        near = drawn[slice(*across.searchsorted([here.real - reach, here.real + reach]))]
+        near = near[abs(near - here) <= reach]
+        distances = abs(probes[..., None] - near).min(axis=-1)
         room = distances[:, :3].min(axis=1) - 0.4 * height - 0.6
-        left, right = axes.get_xlim()
         room[(centres.real - half_width < left) | (centres.real + half_width > right)] = -9
         for other in placed[-8:] + placed[:2]:
             room = np.minimum(room, abs(centres - other) - 2 * half_width - 0.3)
-        best = np.argmax(np.minimum(room, 0.3) + distances[:, 3])
+        # Of directions that are clear enough, the roomiest wins.
+        best = np.argmax(np.minimum(room, 0.3) + distances[:, 3] + 1e-6 * room)
         if room[best] < 0 and position not in ends:
             continue
         centre = centres[best]
