@@ -12,7 +12,6 @@ from rnastructure_markov.cli.energy_options import Choice, Energy, Folding, Mode
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.cli.option_groups import expand_option_groups
-from rnastructure_markov.cli.output_options import refuse_to_replace
 from rnastructure_markov.cli.region_options import Regions
 from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.errors import InputError
@@ -59,7 +58,6 @@ class Canvas:
         from rnastructure_markov.report.figures import picture_format
 
         picture_format(self.output)
-        refuse_to_replace(self.inputs, Path(self.output))
         return self.inputs.profile()
 
     def draw(self, profile: Profile, plot: Callable[..., "Picture"], *args: Any, **kw: Any) -> None:

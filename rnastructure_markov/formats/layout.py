@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.cells import is_number, is_value
@@ -14,7 +14,8 @@ _POSITIONS = (
     *("nucleotide", "nt", "n", "number", "no", "index", "residue", "i"),
 )
 _LETTERS = ("base", "nucleotide", "sequence", "seq", "nt", "nuc", "letter", "residue")
-_NAMES = ("name", "transcript", "transcriptid", "rna", "id", "reference", "ref", "gene", "sequence")
+_PLAIN_NAMES = ("name", "transcript", "transcriptid", "rna", "id", "gene")
+_NAMES = (*_PLAIN_NAMES[:-1], "reference", "ref", "gene", "sequence")
 _STRUCTURES = ("dotbracket", "structure")
 _NORMALISED = (
     *("normprofile", "normalizedreactivity", "normalisedreactivity", "normreactivity"),
@@ -80,9 +81,14 @@ def layout_of(header: list[str] | None, rows: list[list[str]], column: str | Non
     layout.position = find(_POSITIONS, "whole", "number")
     layout.letter = find(_LETTERS, "letter")
     layout.name = find(_NAMES, "text")
+    # Names such as "A" or "1017" look like letters or row numbers, but repeat from row to row.
+    short = find(_PLAIN_NAMES, "letter", "whole")
+    if layout.name is None and short is not None and _in_runs(columns[short]):
+        layout.name = short
     layout.structure = find(_STRUCTURES)
-    if layout.letter is None and "letter" in kinds:
-        layout.letter = kinds.index("letter")
+    if layout.letter is None:
+        letters = (i for i, kind in enumerate(kinds) if kind == "letter" and i != layout.name)
+        layout.letter = next(letters, None)
     if layout.position is None:
         counting = [i for i in range(len(header)) if _counts_up(columns[i], kinds[i])]
         # A column with no heading may be the row index that R and pandas add, from 1 or from 0.
@@ -95,7 +101,7 @@ def layout_of(header: list[str] | None, rows: list[list[str]], column: str | Non
     elif known is not None and keys.count(keys[known]) == 1:
         layout.value = known
     else:
-        taken = (layout.position, find(_ERRORS))
+        taken = (layout.position, layout.name, find(_ERRORS))
         numeric = [i for i in range(len(header)) if kinds[i] in ("whole", "number", "empty")]
         layout.value = _only([i for i in numeric if header[i] and i not in taken], header)
     if column is None and layout.value == layout.position and len(header) > 1:
@@ -144,6 +150,12 @@ def _kind(cells: Sequence[str]) -> str:
         return "whole" if all(map(str.isdigit, filled)) else "number"
     letters = sum(len(cell) == 1 and cell in "ACGUTNacgutn" for cell in filled)
     return "letter" if 2 * letters > len(filled) else "text"
+
+
+def _in_runs(cells: Sequence[str]) -> bool:
+    """Whether equal cells are all neighbours, and most have an equal."""
+    runs = sum(1 for _ in groupby(cells))
+    return runs == len(set(cells)) and 2 * runs <= len(cells)
 
 
 def _counts_up(cells: Sequence[str], kind: str) -> bool:

@@ -12,7 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import TooLargeError
+from rnastructure_markov.core.errors import InputError, TooLargeError
 from rnastructure_markov.formats.cells import is_value, parse_positions, parse_values, splitter
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Source, excerpt
@@ -53,7 +53,11 @@ def track_records(source: Source) -> Iterator[Record]:
                 f"{name!r} has values for over {MOST_POSITIONS:,} positions", source.name
             )
         within = np.arange(spans.sum()) - np.repeat(np.cumsum(spans) - spans, spans)
-        values = np.repeat(parse_values(cells, source.name, lines), spans)
+        try:
+            values = np.repeat(parse_values(cells, source.name, lines), spans)
+        except InputError as error:
+            yield Record(name, source.name, lines[0], fault=error)
+            continue
         positions = np.repeat(starts, spans) + within + 1
         rows = Rows(source.name, values, positions, np.repeat(lines, spans).tolist())
         yield Record(name, source.name, lines[0], rows=rows)

@@ -213,6 +213,7 @@ class FolderCatalogue:
         self._folder, self._column = Path(str(folder)), column
         self._files = files_by_stem(folder, PROFILE_ENDINGS) if files is None else files
         self._unused = dict.fromkeys(self._files)
+        self._takers: dict[str, str] = {}
         if files is None and not self._files:
             raise InputError("this folder has no reactivity files", self._folder)
 
@@ -225,7 +226,13 @@ class FolderCatalogue:
         if (stem := self.stem_for(name)) is None:
             return None
         self._unused.pop(stem, None)
-        only, records = peek(read_records(self._folder / self._files[stem], self._column))
+        path = self._folder / self._files[stem]
+        only, records = peek(read_records(path, self._column))
+        # "tRNA Phe" and "tRNA Asp" both lead to tRNA.shape, which can be of one of them only.
+        if only and (first := self._takers.setdefault(stem, name)) != name and name != stem:
+            raise InputError(
+                f"both {first!r} and {name!r} match this file; give them distinct first words", path
+            )
         return only or select(records, name)
 
     def unused(self) -> list[str]:

@@ -210,9 +210,10 @@ def _folder_records(folder: Path, column: str | None, with_data: bool) -> Iterat
         _warn(f"{folder}: passed over, as holding no RNA: {catalogue.listed(strays)}")
     if not sequences and not profiles:
         raise InputError("this folder has no sequence or reactivity files", folder)
-    loose = FolderCatalogue(folder, column, {s: profiles[s] for s in profiles.keys() - sequences})
+    unpaired = {stem: profiles[stem] for stem in profiles.keys() - sequences}
+    loose = FolderCatalogue(folder, column, unpaired)
     claimed: set[str | None] = set()
-    for stem in sequences.keys() - profiles.keys() if loose.unused() else ():
+    for stem in sequences.keys() - profiles.keys() if unpaired else ():
         with suppress(InputError):  # told below, in its turn
             claimed.update(loose.stem_for(r.name) for r in read_records(folder / sequences[stem]))
     for stem in sorted(sequences.keys() | (profiles.keys() - claimed)):

@@ -95,6 +95,7 @@ def test_refusals(tmp_path, arguments, message):
 
 def test_only_pictures_names_are_written_to(tmp_path):
     fasta = Path(shutil.copy(FASTA, tmp_path))
-    outcome = rnamarkov("plot", "structure", fasta, "-o", fasta)
-    assert (outcome.status, ".svg, .pdf or .png" in outcome.err) == (2, True)
-    assert fasta.read_bytes() == FASTA.read_bytes()
+    for source, cause in ((FASTA, ".svg, .pdf or .png"), (fasta, "would replace")):
+        outcome = rnamarkov("plot", "structure", source, "-o", fasta)
+        assert (outcome.status, cause in outcome.err) == (2, True)
+        assert fasta.read_bytes() == FASTA.read_bytes()

@@ -157,3 +157,27 @@ def test_a_name_that_promises_other_content_is_refused(tmp_path, command, name):
     outcome = rnamarkov(command, DBN, "-o", tmp_path / name)
     assert (outcome.status, list(tmp_path.iterdir())) == (2, [])
     assert "--format" in outcome.err
+
+
+def test_two_rnas_do_not_share_one_file(tmp_path):
+    (tmp_path / "x.fa").write_text(f">tRNA Phe\n{SEQUENCE}\n>tRNA Asp\n{SEQUENCE}\n")
+    shutil.copy(SHAPE, tmp_path / "tRNA.shape")
+    _, rows = batch(tmp_path, tmp_path / "x.fa", "--shape", tmp_path)
+    assert statuses(rows)[1] == ("tRNA Asp", "failed")
+    assert "both 'tRNA Phe' and 'tRNA Asp'" in rows[1]["reason"]
+
+
+@pytest.mark.parametrize("names", [("A", "C"), ("1017", "7157")])
+def test_names_that_look_like_letters_or_numbers(tmp_path, names):
+    rows = (f"{n},{i},{value}\n" for n in names for i, value in enumerate(REACTIVITIES, 1))
+    (tmp_path / "x.csv").write_text("transcript,position,1M7\n" + "".join(rows))
+    (tmp_path / "x.fa").write_text("".join(f">{name}\n{SEQUENCE}\n" for name in names))
+    _, rows = batch(tmp_path, tmp_path / "x.fa", "--shape", tmp_path / "x.csv")
+    assert [float(row["energy"]) for row in rows] == pytest.approx([PROBED] * 2)
+
+
+def test_a_bad_value_in_a_track_fails_its_own_record(tmp_path):
+    (tmp_path / "x.fa").write_text(">a\nGGGAAAUCCC\n>b\nGGGAAAUCCC\n")
+    (tmp_path / "x.wig").write_text("variableStep chrom=a\n9 oops\nvariableStep chrom=b\n9 0.5\n")
+    _, rows = batch(tmp_path, tmp_path / "x.fa", "--shape", tmp_path / "x.wig")
+    assert statuses(rows) == [("a", "failed"), ("b", "done")]
