@@ -51,9 +51,11 @@ class Draft:
         offset = self._options.get("offset", 0)
         self._parts = [place_on(self.record, data, offset) for data in self.data]
 
-    def identify(self) -> None:
+    def clean(self) -> None:
         if self._options.get("normalise") != "none":
             self._settle(drop_missing_marks)
+
+    def identify(self) -> None:
         self._settle(settle_reagent, self._options.get("reagent"))
 
     def scale(self) -> None:
@@ -101,7 +103,7 @@ class Draft:
         self.profile = cut_region(profile, region) if region else profile
 
 
-STEPS = (Draft.place, Draft.identify, Draft.scale, Draft.finish)
+STEPS = (Draft.place, Draft.clean, Draft.identify, Draft.scale, Draft.finish)
 
 
 def rows_for(record: Record, data: Record) -> Rows:

@@ -18,8 +18,8 @@ from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import NoModel, resolve_model
 from rnastructure_markov.probing.terms import SHORT_ARM, EnergyTerms
 
-# The terms of this many fit in the processor's cache.
-RNAS_IN_STEP = 32
+# With more, the allocator returns their arrays to the system each time, which is slow.
+RNAS_IN_STEP = 16
 # Deigan's and the Markov terms look no farther than this, and take a gap as they take an end.
 _GAP = np.full(SHORT_ARM, np.nan)
 

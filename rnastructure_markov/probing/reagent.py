@@ -38,7 +38,7 @@ def likely_reagent(sequence: str, values: FloatArray) -> Likely:
     letters, size = codes[measured], len(LETTERS)
     counts = np.bincount(letters, minlength=size).tolist()
     ac, gu = counts[A] + counts[C], counts[G] + counts[U]
-    if gu < ac and ac >= _FEWEST_AC:
+    if gu < ac and ac >= _FEWEST_AC and len(measured) < len(values):
         covered = np.bincount(codes[measured[0] : measured[-1] + 1], minlength=size).tolist()
         all_ac, all_gu = covered[A] + covered[C], covered[G] + covered[U]
         if all_gu >= _FEWEST_GU and gu / all_gu < _LEFT_OUT * ac / all_ac:
