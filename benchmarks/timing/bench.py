@@ -102,15 +102,19 @@ class Bench:
 
     def vienna(self, function: str, rnas: RnaSet) -> Cost:
         if function == "fold":
-            return self.cost("vienna_fold", rnas=rnas.json)
+            return self._peer("vienna_fold", rnas)
         energies = [
             rm.fold(*rna, model="deigan").energy
             for rna in zip(rnas.sequences, rnas.reactivities, strict=True)
         ]
-        return self.cost("vienna_partition", rnas=rnas.json, energies=energies)
+        return self._peer("vienna_partition", rnas, energies=energies)
 
     def linear(self, function: str, rnas: RnaSet) -> Cost:
-        return self.cost(f"linear_{function}", rnas=rnas.json)
+        return self._peer(f"linear_{function}", rnas)
+
+    def _peer(self, contender: str, rnas: RnaSet, **arguments: Any) -> Cost:
+        budget = 0.3 if rnas.length < 1_000 else 0
+        return self.cost(contender, budget=budget, rnas=rnas.json, **arguments)
 
     def process(self, *command: object, budget: float = 0.3) -> Cost:
         return self.cost("process", budget=budget, command=[*map(str, command)])

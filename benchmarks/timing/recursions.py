@@ -9,6 +9,7 @@ from timing.rnas import SIMULATED
 from timing.tables import NOT_RUN, Results, Table, Target, duration, ratio, shown, significant
 
 LENGTHS = (30, 100, 300, 1_000, 2_904, 9_173, 29_903)
+SIMULATED_LENGTHS = {"fold": (100, 1_000, 2_904, 29_903), "partition": (100, 1_000, 2_904)}
 LINEAR = {"fold": "LinearFold", "partition": "LinearPartition"}
 # How many times faster than ViennaRNA. Past the last of these lengths, peers take too long to run.
 AIMS = {
@@ -34,7 +35,7 @@ def _beside_peers(bench: Bench, function: str) -> Results:
     )
     table.columns.extend([f"{linear_name} ÷ ours", "growth"])
     cases = [bench.rnas(length) for length in bench.lengths(*LENGTHS)]
-    lengths = (300,) if bench.quick else (100, 1_000, 2_904)
+    lengths = (300,) if bench.quick else SIMULATED_LENGTHS[function]
     cases += [bench.rnas(length, kind) for kind in SIMULATED for length in lengths]
     for before, rnas in pairwise([None, *cases]):
         length, real = rnas.length, rnas.kind == "real"
@@ -79,7 +80,7 @@ def threads(bench: Bench) -> Results:
         ["function", "nt", "one thread", "two threads", "gain"],
     )
     for function in AIMS:
-        for length in bench.lengths(1_000, 2_904, 9_173):
+        for length in bench.lengths(1_000, 2_904):
             costs = (bench.ours(function, bench.rnas(length), count) for count in (1, 2))
             one, two = (cost.wall_seconds for cost in costs)
             cells = [duration(one), duration(two), f"{significant(one / two)}×"]
