@@ -117,20 +117,22 @@ class LearnedModel:
             return {}
         tracks = tracks_of(sequence, values)
         strength = trust(sequence, tracks) * length_factor(len(sequence))
-        return {
-            name: context_terms(table @ feature_matrix(features, tracks, strength))
-            for name, (features, table) in self._tables.items()
-        }
+        probing, corrections = (
+            table @ feature_matrix(features, tracks, strength) for features, table in self._tables
+        )
+        # The limit on loop terms holds for the sum of the parts.
+        total, base = context_terms(probing + corrections), context_terms(corrections)
+        return {"learned": EnergyTerms(total.values - base.values), "sequence": base}
 
     @cached_property
-    def _tables(self) -> dict[str, tuple[list[str], FloatArray]]:
-        """For each part, its features, and their weights with a row for each context."""
-        tables = {}
-        for name, group in (("learned", self.reagent), ("sequence", "sequence")):
+    def _tables(self) -> list[tuple[list[str], FloatArray]]:
+        """For the reagent, then the sequence: features, and their weights in each context."""
+        tables = []
+        for group in (self.reagent, "sequence"):
             rows = self.weights.get(group, {})
             features = sorted({feature for row in rows.values() for feature in row})
             table = np.zeros((len(CONTEXTS), len(features)))
             for context, row in rows.items():
                 table[CONTEXTS.index(context)] = [row.get(feature, 0.0) for feature in features]
-            tables[name] = features, table
+            tables.append((features, table))
         return tables

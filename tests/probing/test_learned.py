@@ -6,10 +6,12 @@ from reference_sets import simulated_rna
 
 import rnastructure_markov as rm
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.folding.summation import _loop_terms_are_moderate
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing.learned import LearnedModel
 from rnastructure_markov.probing.learned_features import length_factor, tracks_of, trust
 from rnastructure_markov.probing.models import SHIPPED_LEARNED, resolve_model, save_model
+from rnastructure_markov.probing.terms import MULTILOOP
 
 MARKS = "....((((((((....((((((.......))))))......(((((((......)))))))...))))))))...." * 2
 RNA = simulated_rna(np.random.default_rng(1), MARKS, "rna", "family")
@@ -81,6 +83,13 @@ def test_one_reactive_nucleotide_among_zeros_is_no_hard_constraint():
     values = np.zeros(2000)
     values[1000:1002] = 1
     assert np.abs(terms(values, sequence="ACGU" * 500)).max() < 10
+
+
+def test_loop_terms_allow_the_fast_partition_function():
+    sequence = "".join(np.random.default_rng(0).choice(list("ACGU"), 1500))
+    values = np.random.default_rng(0).exponential(1, 500).repeat(3)
+    assert np.abs(terms(values, sequence=sequence)[MULTILOOP:]).max() == pytest.approx(2.5)
+    assert _loop_terms_are_moderate(Task.prepare(sequence, values, model="learned"))
 
 
 def test_noise_is_not_trusted():
