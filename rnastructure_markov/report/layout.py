@@ -6,8 +6,8 @@ A loop sets finished branches so that their rooms don't meet, so nothing overlap
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -74,8 +74,19 @@ def _inside(partners: Sequence[int], i: int, j: int) -> list[Pair]:
 
 
 def _outer_branches(partners: Sequence[int], wedge: float) -> list[Branch]:
-    outer = _inside(partners, -1, len(partners))
-    trunks, waiting = [], list(outer)
+    branches = []
+    for i, j in _inside(partners, -1, len(partners)):
+        piece = _branch(tuple(k - i if k >= 0 else k for k in partners[i : j + 1]), wedge)
+        branches.append(Branch(replace(piece, order=piece.order + i), i, j))
+    return branches
+
+
+# A report draws a genome whole, and again in parts.
+@lru_cache(maxsize=2048)
+def _branch(partners: tuple[int, ...], wedge: float) -> Piece:
+    """Draw a stretch whose two ends pair."""
+    outer = 0, len(partners) - 1
+    trunks, waiting = [], [outer]
     while waiting:
         trunks.append(_trunk_pairs(partners, waiting.pop()))
         waiting += _inside(partners, *trunks[-1][-1])
@@ -84,7 +95,7 @@ def _outer_branches(partners: Sequence[int], wedge: float) -> list[Branch]:
         trunk, length = _trunk(pairs)
         held = [built.pop(pair) for pair in _inside(partners, *pairs[-1])]
         built[pairs[0]] = Branch(ring([trunk, *held], length, wedge), *pairs[0])
-    return [built[pair] for pair in outer]
+    return built[outer].piece
 
 
 def _trunk_pairs(partners: Sequence[int], first: Pair) -> list[Pair]:
