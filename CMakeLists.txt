@@ -16,7 +16,8 @@ find_package(Threads REQUIRED)
 # Each instruction set gets a shared object of its own, so that the linker can never hand one set's
 # copy of an inline function to a processor that lacks it.
 function(add_kernel name vector_bytes)
-  set(recursions kernel/ensemble.cpp kernel/evaluate.cpp kernel/minimum.cpp kernel/nesting.cpp)
+  set(recursions kernel/ensemble.cpp kernel/evaluate.cpp kernel/minimum.cpp kernel/nesting.cpp
+    kernel/pool.cpp)
   nanobind_add_module(${name} NOMINSIZE kernel/bindings.cpp ${recursions})
   target_compile_definitions(${name} PRIVATE
     RM_MODULE=${name} RM_VECTOR_BYTES=${vector_bytes} rm=rm_${name} ${RM_PLATFORM})

@@ -8,6 +8,7 @@
 #include <nanobind/stl/vector.h>
 
 #include "kernel.hpp"
+#include "magnitudes.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;
@@ -74,11 +75,18 @@ struct OwnedProblem {
     require(terms.size() == kTermRows * n && partners.size() == n && demands.size() == n,
             "an array doesn't fit the sequence");
     require(span >= 1 && span <= problem.length && max_loop >= 0, "a limit is out of range");
+    magnitudes.emplace(problem);
   }
   nb::object parameters;
   Input<uint8_t> letters;
   Input<double> terms;
   Problem problem;
+  std::optional<Magnitudes> magnitudes;
+
+  int steps_per_kcal() const {
+    require(magnitudes->steps_per_kcal > 0, "the energies are too large to add up");
+    return magnitudes->steps_per_kcal;
+  }
 };
 
 std::vector<std::string> usable_instruction_sets() {
@@ -107,29 +115,48 @@ void define(nb::module_& module) {
 
   nb::class_<OwnedProblem>(module, "Problem")
       .def(nb::init<nb::object, int, Input<uint8_t>, Input<double>, int, int, bool, Input<int32_t>,
-                    Input<uint8_t>, std::vector<std::pair<int, int>>>());
+                    Input<uint8_t>, std::vector<std::pair<int, int>>>())
+      .def_prop_ro("magnitudes", [](const OwnedProblem& self) {
+        const auto& [largest_at, largest, largest_unpaired, steps_per_kcal] = *self.magnitudes;
+        return nb::make_tuple(largest_at, largest, largest_unpaired, steps_per_kcal);
+      });
 
+  // Takes several problems, since threads that fold short RNAs would otherwise queue for the GIL.
   module.def(
       "minimise",
-      [](const OwnedProblem& owned, double steps_per_kcal, int threads, nb::object progress) {
-        Minimum minimum = run(progress, [&](Monitor& monitor) {
-          return minimise(owned.problem, steps_per_kcal, threads, monitor);
+      [](std::vector<const OwnedProblem*> problems, bool with_loops, int threads,
+         nb::object progress) {
+        std::vector<Minimum> minima;
+        std::vector<std::vector<double>> loops(problems.size());
+        run(progress, [&](Monitor& monitor) {
+          for (const OwnedProblem* owned : problems) {
+            const auto& partners =
+                minima
+                    .emplace_back(
+                        minimise(owned->problem, owned->steps_per_kcal(), threads, monitor))
+                    .partners;
+            if (with_loops && !partners.empty())
+              loops[minima.size() - 1] = evaluate(owned->problem, partners.data());
+          }
         });
-        return nb::make_tuple(to_array(std::move(minimum.partners)),
-                              to_array(std::move(minimum.suffix_energies)));
+        nb::list results;
+        for (size_t k = 0; k < problems.size(); ++k)
+          results.append(nb::make_tuple(
+              to_array(std::move(minima[k].partners)),
+              to_array(std::move(with_loops ? loops[k] : minima[k].suffix_energies))));
+        return results;
       },
-      "problem"_a, "steps_per_kcal"_a, "threads"_a, "progress"_a.none());
+      "problems"_a, "with_loops"_a, "threads"_a, "progress"_a.none());
 
   nb::class_<BestByPair>(module, "BestByPair")
       .def(
           "__init__",
-          [](BestByPair* self, const OwnedProblem& owned, double steps_per_kcal, int threads,
-             nb::object progress) {
+          [](BestByPair* self, const OwnedProblem& owned, int threads, nb::object progress) {
             run(progress, [&](Monitor& monitor) {
-              new (self) BestByPair(owned.problem, steps_per_kcal, threads, monitor);
+              new (self) BestByPair(owned.problem, owned.steps_per_kcal(), threads, monitor);
             });
           },
-          "problem"_a, "steps_per_kcal"_a, "threads"_a, "progress"_a.none(), nb::keep_alive<1, 2>())
+          "problem"_a, "threads"_a, "progress"_a.none(), nb::keep_alive<1, 2>())
       .def("minimum", &BestByPair::minimum)
       .def("pairs_within",
            [](const BestByPair& self, double kcal) { return to_arrays(self.pairs_within(kcal)); })

@@ -1,13 +1,11 @@
 // Memory for tables.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <cstdlib>
 #include <memory>
-#include <new>
 #include <vector>
+
+#include "pool.hpp"
 
 namespace rm {
 
@@ -17,26 +15,19 @@ class Buffer {
  public:
   Buffer() = default;
   explicit Buffer(size_t count) {
-    constexpr size_t kCacheLine = 64, kHugePage = 2 << 20;
-    const size_t bytes = std::max(count * sizeof(T), kCacheLine);
-    const size_t alignment = bytes >= 2 * kHugePage ? kHugePage : kCacheLine;
-    void* memory = nullptr;
-    if (posix_memalign(&memory, alignment, bytes) != 0) throw std::bad_alloc();
-#ifdef MADV_HUGEPAGE
-    // Faulting small pages in would take as long as the recursions that fill them.
-    if (alignment == kHugePage) madvise(memory, bytes, MADV_HUGEPAGE);
-#endif
-    data_.reset(static_cast<T*>(memory));
+    const Block block = take_block(count * sizeof(T));
+    data_ = {static_cast<T*>(block.memory), Release{block.bytes}};
   }
   Buffer(size_t count, T value) : Buffer(count) { std::fill_n(data(), count, value); }
   T* data() const { return data_.get(); }
   T& operator[](size_t index) const { return data_.get()[index]; }
 
  private:
-  struct Free {
-    void operator()(T* memory) const { std::free(memory); }
+  struct Release {
+    size_t bytes;
+    void operator()(T* memory) const { release_block({memory, bytes}); }
   };
-  std::unique_ptr<T, Free> data_;
+  std::unique_ptr<T, Release> data_;
 };
 
 // One value a position, readable a little past either end of the sequence.

@@ -15,7 +15,7 @@ class StateRows {
   using Total = typename R::Total;
   using Row = std::array<Total, kStates>;
 
-  explicit StateRows(int top) : top_(top) {}
+  explicit StateRows(int top) : top_(top) { grow_to(top); }
   int lowest() const { return top_ + 1 - static_cast<int>(rows_.size()); }
   void grow_to(int position) {
     Row empty;
@@ -41,18 +41,20 @@ class Chain : public StateRows<R> {
   // That is kNone for a multiloop. The exterior loop needs no count of its branches: it ends in
   // kOne and takes every branch as one with more to follow.
   Chain(const Junction<R>& junction, int top, State final)
-      : StateRows<R>(top), junction_(junction), top_(top), final_(final) {}
+      : StateRows<R>(top + 1), final(final), junction_(junction), top_(top) {}
 
-  bool counts_branches() const { return final_ != kOne; }
+  const State final;
 
-  Moves<R> moves(int p) const {
-    Moves<R> moves;
-    if (final_ == kNone) {
-      moves.read(kNone, kNone, junction_.unpaired[p]);
-      junction_.add_tail_moves(p, moves);
+  // Calls visit(from, move) for each move at p, after those from the state that it leads to.
+  template <class Visit>
+  RM_INLINE void for_each_move(int p, Visit visit) const {
+    const auto define = [&](int from, auto... moves)
+                            __attribute__((always_inline)) { (visit(from, moves), ...); };
+    if (final == kNone) {
+      define(kNone, junction_.read(kNone, junction_.unpaired[p]));
+      junction_.define_tails(p, define);
     }
-    junction_.add_moves(p, moves);
-    return moves;
+    junction_.define_states(p, define);
   }
 
   // Calls visit(from, weight, to) for each way to jump over a branch.
@@ -62,31 +64,32 @@ class Chain : public StateRows<R> {
 #pragma GCC unroll 4
       for (int use = 0; use < kUses; ++use)
         visit(origin(use, wobble, more), branch.weight(use), branch.target(use, wobble, more));
-      if (!counts_branches()) break;
+      if (final == kOne) break;
     }
   }
 
-  // To fill position p: add each branch that starts there, then finish. `rest` is the chain that
-  // holds the position after the branch.
-  RM_INLINE void add_branch(int p, const Branch<R>& branch, bool wobble, const Chain& rest) {
+  // To fill position p: add each branch that starts there, then finish.
+  RM_INLINE void add_branch(int p, const Branch<R>& branch, bool wobble) {
     auto& row = (*this)[p];
-    for_each_jump(branch, wobble, [&](int from, R weight, int to) {
-      row[from] += weight.total() * rest.at(to, branch.end + 1);
+    const auto& after = (*this)[branch.end + 1];
+    for_each_jump(branch, wobble, [&](int from, R weight, int to) __attribute__((always_inline)) {
+      row[from] += weight.total() * after[to];
     });
   }
 
   void finish(int p) {
     auto& row = (*this)[p];
-    if (p == top_ && final_ != kStates) row[final_] = Total::one();
-    for (const Move<R>& move : moves(p))
-      row[move.from] += move.weight.total() * this->at(move.to, p + move.reads);
+    if (p == top_) row[final] = Total::one();
+    const auto& next = (*this)[p + 1];
+    for_each_move(p, [&](int from, Move<R> move) __attribute__((always_inline)) {
+      row[from] += move.weight.total() * (move.reads ? next : row)[move.to];
+    });
     for (Total& value : row) value.tidy();
   }
 
  private:
   const Junction<R>& junction_;
   int top_;
-  State final_;  // kStates if no path ends in this chain
 };
 
 }  // namespace rm

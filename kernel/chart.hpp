@@ -85,6 +85,7 @@ class Chart {
     if (side_ == kOutside) return {std::max(-1, low - span_ - 1), std::min(high, length_) - 1};
     return {low - 1, std::min(length_, high + span_) - 1};
   }
+  bool stores(int i, int end) const { return columns(i).first <= end && end <= columns(i).second; }
 
  private:
   Side side_;

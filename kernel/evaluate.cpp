@@ -18,7 +18,7 @@ Chain<R> read_loop(const Junction<R>& junction, const int32_t* partners, int sta
   for (auto p = positions.rbegin(); p != positions.rend(); ++p) {
     if (*p <= end && partners[*p] > *p)
       chain.add_branch(*p, junction.branch(*p, partners[*p], R::one()),
-                       is_wobble(junction.loops.type(*p, partners[*p])), chain);
+                       is_wobble(junction.loops.type(*p, partners[*p])));
     chain.finish(*p);
   }
   return chain;

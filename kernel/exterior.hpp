@@ -46,7 +46,7 @@ class Exterior {
     suffixes.grow_to(0);
     for (int p = length_; p >= 0; --p) {
       for_each_branch(p, true, [&](const Branch<R>& branch, bool wobble) {
-        suffixes.add_branch(p, branch, wobble, suffixes);
+        suffixes.add_branch(p, branch, wobble);
       });
       suffixes.finish(p);
     }
@@ -56,12 +56,16 @@ class Exterior {
   void fill_prefixes() {
     prefixes.grow_to(0);
     prefixes[0][kSome] = Total::one();
+    std::vector<std::pair<int, Move<R>>> moves;
     for (int p = 0; p <= length_; ++p) {
       auto& row = prefixes[p];
       for (Total& value : row) value.tidy();
-      const Moves<R> moves = suffixes.moves(p);
-      for (const Move<R>* move = moves.end(); move-- != moves.begin();)
-        prefixes[p + move->reads][move->to] += row[move->from] * move->weight.total();
+      moves.clear();
+      suffixes.for_each_move(p, [&](int from, Move<R> move) { moves.emplace_back(from, move); });
+      for (; !moves.empty(); moves.pop_back()) {
+        const auto& [from, move] = moves.back();
+        prefixes[p + move.reads][move.to] += row[from] * move.weight.total();
+      }
       for_each_branch(p, false, [&](const Branch<R>& branch, bool wobble) {
         auto& after = prefixes[branch.end + 1];
         suffixes.for_each_jump(branch, wobble, [&](int from, R weight, int to) {

@@ -46,7 +46,7 @@ enum Use { kOpen, kLent, kBorrowing, kBare, kUses };
 template <class R>
 struct Branch {
   int32_t end;
-  uint8_t after_mismatch;  // the State that kLent leads to, if more branches follow
+  State after_mismatch;  // the one that kLent leads to, if more branches follow
   R bare, lent, borrowing;
 
   RM_INLINE R weight(int use) const {
@@ -65,25 +65,9 @@ constexpr int origin(int use, bool wobble, bool more) {
 
 template <class R>
 struct Move {
-  uint8_t from, to, reads;  // reads is 1 if the move passes an unpaired nucleotide
+  int to;
+  int reads;  // 1 if the move passes an unpaired nucleotide, else 0
   R weight;
-};
-
-// The moves at one position. Those from one state are together, after all that they depend on.
-template <class R>
-class Moves {
- public:
-  RM_INLINE void stay(int from, int to, R weight = R::one()) { add(from, to, 0, weight); }
-  RM_INLINE void read(int from, int to, R weight) { add(from, to, 1, weight); }
-  const Move<R>* begin() const { return moves_; }
-  const Move<R>* end() const { return moves_ + count_; }
-
- private:
-  RM_INLINE void add(int from, int to, int reads, R weight) {
-    moves_[count_++] = {uint8_t(from), uint8_t(to), uint8_t(reads), weight};
-  }
-  Move<R> moves_[48];
-  int count_ = 0;
 };
 
 enum class LoopKind { kMultiloop, kExterior };
@@ -114,63 +98,58 @@ class Junction {
     const int after = mismatch == kHoldsUnknown ? int{kSkipMore}
                       : efn2_                   ? kMismatchedMore + mismatch
                                                 : kMismatchedMore + (mismatch != kCannotPair);
-    return {k, uint8_t(after), plain, lent, lent * t_.coaxial[mismatch]};
+    return {k, State(after), plain, lent, lent * t_.coaxial[mismatch]};
   }
 
-  // Moves into the unpaired tail that ends a multiloop.
-  RM_INLINE void add_tail_moves(int p, Moves<R>& moves) const {
-    moves.read(kSkipLast, kNone, unpaired[p]);
-    for (const bool wobble : {false, true}) {
-      const int before = type_ending_at(p - 1, wobble);
-      if (before == kNoPair) continue;
-      moves.stay(kAfterLast + wobble, kNone);
-      moves.read(kAfterLast + wobble, kNone, unpaired[p] * t_.dangle3[before][letters_[p]]);
-    }
+  // Each of the next two calls define(state, moves...) for some states at p, after the states
+  // that those moves lead to. First, the moves into the unpaired tail that ends a multiloop.
+  template <class Define>
+  RM_INLINE void define_tails(int p, Define define) const {
+    define(kSkipLast, read(kNone, unpaired[p]));
+    for (const bool wobble : {false, true})
+      if (const int before = type_ending_at(p - 1, wobble); before != kNoPair)
+        define(kAfterLast + wobble, stay(kNone),
+               read(kNone, unpaired[p] * t_.dangle3[before][letters_[p]]));
   }
 
   // All other moves. Eq. 18 to 20: the nucleotide's link is part of `unpaired`.
-  RM_INLINE void add_moves(int p, Moves<R>& moves) const {
+  template <class Define>
+  RM_INLINE void define_states(int p, Define define) const {
     const R u = unpaired[p];
-    const int here[2] = {type_starting_at(p, false), type_starting_at(p, true)};
-    const int next[2] = {type_starting_at(p + 1, false), type_starting_at(p + 1, true)};
+    const Letter letter = letters_[p];
+    define(kBorrowingAny, stay(kBorrowingLast), stay(kBorrowingMore));
+    for (const int wobble : {0, 1})
+      define(kBareAny + wobble, stay(kBareLast + wobble), stay(kBareMore + wobble));
 
-    moves.stay(kBorrowingAny, kBorrowingLast);
-    moves.stay(kBorrowingAny, kBorrowingMore);
-    for (const bool wobble : {false, true}) {
-      if (here[wobble] == kNoPair) continue;
-      moves.stay(kBareAny + wobble, kBareLast + wobble);
-      moves.stay(kBareAny + wobble, kBareMore + wobble);
-    }
+    const R dangle5[2] = {u * t_.dangle5[type_starting_at(p + 1, false)][letter],
+                          u * t_.dangle5[type_starting_at(p + 1, true)][letter]};
     for (const bool more : {false, true}) {
       const int state = more ? kTwo : kOne;
-      moves.read(state, state, u);                       // . ...
-      moves.stay(state, origin(kOpen, false, more));     // (   ) ...
-      moves.read(state, origin(kLent, false, more), u);  // .(   ). ...   terminal mismatch
-      for (const bool wobble : {false, true})            // .(   ) ...    5' dangle
-        if (next[wobble] != kNoPair)
-          moves.read(state, origin(kBare, wobble, more), u * t_.dangle5[next[wobble]][letters_[p]]);
+      define(state, read(state, u),                             // . ...
+             stay(origin(kOpen, false, more)),                  // (   ) ...
+             read(origin(kLent, false, more), u),               // .(   ). ...   terminal mismatch
+             read(origin(kBare, false, more), dangle5[false]),  // .(   ) ...    5' dangle
+             read(origin(kBare, true, more), dangle5[true]));
     }
-    moves.stay(kSome, kOne);
-    moves.stay(kSome, kTwo);
+    define(kSome, stay(kOne), stay(kTwo));
 
-    moves.read(kSkipMore, kSome, u);
-    for (const bool wobble : {false, true}) {
-      const int before = type_ending_at(p - 1, wobble), state = kAfterMore + wobble;
-      if (before == kNoPair) continue;
-      moves.stay(state, kSome);
-      moves.read(state, kSome, u * t_.dangle3[before][letters_[p]]);  // (   ). ...   3' dangle
-      moves.read(state, kBorrowingAny, u);     // (   ).(   ).   across the second's mismatch
-      for (const bool second : {false, true})  // (   )(   )   flush
-        if (here[second] != kNoPair)
-          moves.stay(state, kBareAny + second, t_.stack[before][here[second]]);
-    }
-    for (int mismatch = kCannotPair; mismatch <= (efn2_ ? kCouldWobble : kCouldPair); ++mismatch) {
-      moves.read(kMismatchedMore + mismatch, kSome, u);
-      for (const bool second : {false, true})  // .(   ).(   )   across the first's mismatch
-        if (next[second] != kNoPair)
-          moves.read(kMismatchedMore + mismatch, kBareAny + second, u * coaxial(mismatch, second));
-    }
+    define(kSkipMore, read(kSome, u));
+    for (const bool wobble : {false, true})
+      if (const int before = type_ending_at(p - 1, wobble); before != kNoPair)
+        define(kAfterMore + wobble,
+               stay(kSome),                                        // (   ) ...
+               read(kSome, u * t_.dangle3[before][letter]),        // (   ). ...   3' dangle
+               read(kBorrowingAny, u),                             // (   ).(   ).
+               stay(kBareAny, flush_after(p - 1, wobble, false)),  // (   )(   )
+               stay(kBareAny + 1, flush_after(p - 1, wobble, true)));
+    for (int mismatch = kCannotPair; mismatch <= (efn2_ ? kCouldWobble : kCouldPair); ++mismatch)
+      define(kMismatchedMore + mismatch, read(kSome, u),            // .(   ). ...
+             read(kBareAny, across_after(p - 1, mismatch, false)),  // .(   ).(   )
+             read(kBareAny + 1, across_after(p - 1, mismatch, true)));
   }
+
+  static Move<R> stay(int to, R weight = R::one()) { return {to, 0, weight}; }
+  static Move<R> read(int to, R weight) { return {to, 1, weight}; }
 
   // What every multiloop closed by (i,j) pays, on top of a weight from the two functions below.
   RM_INLINE R closure(int i, int j) const { return bare(i, j, t_.multiloop_initiation); }
@@ -187,7 +166,8 @@ class Junction {
     visit(right * t_.dangle5[closing][before_j], kTwo, i + 1, j - 2);  // ( ... .)
     visit(mismatched, kTwo, i + 2, j - 2);                             // (. ... .)
     visit(left, kBorrowingMore, i + 2, j - 1);                         // (.(   ). ... )
-    for (const bool wobble : {false, true}) {
+#pragma GCC unroll 2
+    for (const int wobble : {0, 1}) {
       // ((   ) ... )
       visit(t_.stack[closing][type_starting_at(i + 1, wobble)], kBareMore + wobble, i + 1, j - 1);
       // (.(   ) ... .)
@@ -196,15 +176,15 @@ class Junction {
     }
   }
 
-  // ( ... (   ))   The closing pair, GU or not, on the last branch (q, last.end).
-  RM_INLINE R flush_on_last(int q, const Branch<R>& last, bool wobble) const {
-    return last.bare * t_.stack[loops.type(last.end, q)][type_starting_at(last.end + 1, wobble)];
+  // (   )(   )   A branch that ends at k, GU or not, and the next one, GU or not.
+  RM_INLINE R flush_after(int k, bool first, bool second) const {
+    return t_.stack[type_ending_at(k, first)][type_starting_at(k + 1, second)];
   }
-  // ( ... .(   ).)
-  RM_INLINE R across_last(int q, const Branch<R>& last, bool wobble) const {
-    return last.lent * unpaired[q - 1] * unpaired[last.end + 1] *
-           coaxial(mismatch_class(letters_[last.end + 1], letters_[q - 1]), wobble);
+  // .(   ).(   )   The same across the first's mismatch, which lent_last() adds.
+  RM_INLINE R across_after(int k, int mismatch, bool second) const {
+    return unpaired[k + 1] * coaxial(mismatch, second);
   }
+  RM_INLINE R lent_last(int q, const Branch<R>& last) const { return last.lent * unpaired[q - 1]; }
   // (. ... (   ).)   Times the last branch, bare.
   RM_INLINE R across_closing(int i, int j) const {
     return unpaired[i + 1] * unpaired[j - 1] * loops.mismatch(t_.terminal_mismatch, i, j) *
@@ -216,9 +196,11 @@ class Junction {
   template <class Visit>
   void for_each_stack_on_last(int i, int j, int q, const Branch<R>& last, Visit visit) const {
     const bool wobble = is_wobble(loops.type(i, j));
-    if (last.end == j - 1) visit(flush_on_last(q, last, wobble), i + 1, q - 1);
-    if (last.end == j - 2) {
-      visit(across_last(q, last, wobble), i + 1, q - 2);
+    const int k = last.end, mismatch = mismatch_class(letters_[k + 1], letters_[q - 1]);
+    if (k == j - 1)  // ( ... (   ))
+      visit(last.bare * flush_after(k, is_wobble(loops.type(q, k)), wobble), i + 1, q - 1);
+    if (k == j - 2) {  // ( ... .(   ).)
+      visit(lent_last(q, last) * across_after(k, mismatch, wobble), i + 1, q - 2);
       visit(across_closing(i, j) * last.bare, i + 2, q - 1);
     }
   }
@@ -239,7 +221,7 @@ class Junction {
   }
 
   const Tables<R>& t_;
-  const Padded<uint8_t>& letters_;
+  const Padded<Letter>& letters_;
   const R per_branch_;
   const bool efn2_;
 };

@@ -1,8 +1,8 @@
-// Multiloops whose closing pair stacks on the last branch. For each closing column of a panel, a
-// list says what may come last, and where the branches before it must then end.
+// Multiloops whose closing pair stacks on the last branch. For each column of a panel, lists say
+// which branches end there, and where the branches before each must then end.
 //
 // The sum of a list against a row of the paper's W is taken for a whole block of rows at once, as
-// far as W is known when the block starts. The few other entries are added row by row.
+// far as W is known when the block starts. The few other branches are added row by row.
 #pragma once
 
 #include "chart.hpp"
@@ -14,80 +14,89 @@ template <class R>
 class LastBranches {
  public:
   LastBranches(const Junction<R>& junction, int most_rows)
-      : junction_(junction), block_sums_(kLists * kBlockRows) {
-    const auto capacity = [&](size_t list) {
-      return (list % kKinds == kAcrossClosing ? 1 : 2) * most_rows;
-    };
-    recent_ = {kLists, capacity}, settled_ = {kLists, capacity};
-  }
+      : junction_(junction),
+        by_branch_(kBranchLists, [&](size_t) { return most_rows; }),
+        by_closing_(kClosingLists, [&](size_t) { return 2 * (kColumns + kBlockRows) + 1; }),
+        branch_sums_(kBranchLists * kBlockRows),
+        closing_sums_(kClosingLists * kBlockRows) {}
 
-  void start_panel(int first_closing) {
-    first_closing_ = first_closing;
-    recent_.clear(), settled_.clear();
+  // The chart with the branches before the last is complete up to the column `known`.
+  void start_panel(int first_column, int known) {
+    first_column_ = first_column, known_ = known, past_unknown_ = false;
+    lanes_ = std::min(Pairing::kMaskBits, junction_.loops.problem.length - first_column - 2);
+    by_branch_.clear(), by_closing_.clear();
+    for (int lane = 0; lane < lanes_; ++lane) {
+      const int j = first_column + 2 + lane;
+      for (const bool closing : {false, true}) {
+        Closing& factors = closings_[lane][closing];
+        factors.possible = kPartner[junction_.loops.letters[j]][closing] != kN;
+        for (const int kind : {0, 1}) {
+          factors.on[kind] = junction_.flush_after(j - 1, kind, closing);
+          factors.on[kLentKind + kind] = junction_.across_after(j - 2, kind, closing);
+        }
+      }
+    }
     stacked_.clear(), across_[0].clear(), across_[1].clear();
   }
 
-  // Rows must come in descending order.
-  RM_INLINE void add(int q, const Branch<R>& last) {
+  // Rows must come in descending order. `in_block` says that a block is under way.
+  RM_INLINE void add(int q, bool wobble, const Branch<R>& last, bool in_block) {
     if (q == 0) return;  // nothing comes before it
-    const auto& letters = junction_.loops.letters;
-    if (const unsigned lane = last.end + 1 - first_closing_; lane < Pairing::kMaskBits) {
-      for (const bool wobble : {false, true})
-        recent_.push_if(kPartner[letters[last.end + 1]][wobble] != kN, lane * kKinds + wobble,
-                        {q - 1, junction_.flush_on_last(q, last, wobble)});
-    }
-    if (const unsigned lane = last.end + 2 - first_closing_; lane < Pairing::kMaskBits) {
-      for (const bool wobble : {false, true})
-        recent_.push_if(kPartner[letters[last.end + 2]][wobble] != kN, lane * kKinds + wobble,
-                        {q - 2, junction_.across_last(q, last, wobble)});
-      recent_.push(lane * kKinds + kAcrossClosing, {q - 1, last.bare});
-    }
-  }
-
-  // `chart` holds the branches before the last, and is complete up to the column `known`.
-  void start_block(int row, const Chart<R>& chart, int known) {
-    const int first = chart.columns(row).first;
-    Span<Entry> lists[kLists];
-    int longest = 0;
-    for (int list = 0; list < kLists; ++list) {
-      // Entries descend, give or take one column.
-      const Span<Entry> recent = recent_[list];
-      const Entry* entry = recent.last;
-      while (entry != recent.first && entry[-1].before <= known) --entry;
-      recent_.truncate(list, entry - recent.first);
-      for (; entry != recent.last; ++entry) settled_.push(list, *entry);
-      // Those out of the chart's reach would add nothing.
-      Span<Entry>& all = lists[list] = settled_[list];
-      if (all.size() > 0 && all.last[-1].before <= first)
-        all.last = std::partition_point(all.first, all.last,
-                                        [&](const Entry& each) { return each.before > first; });
-      longest = std::max(longest, all.size());
-    }
-    std::fill_n(block_sums_.data(), kLists * kBlockRows, R::zero());
-    // Equal shares of the lists cover about the same columns. The longest holds about one in two.
-    const int chunks = (2 * longest * kBlockRows * sizeof(R) + kChunkBytes - 1) / kChunkBytes;
-    const R* origin = &chart.some(row - row % kBlockRows, first);
-    for (int chunk = 0; chunk < chunks; ++chunk)
-      for (int list = 0; list < kLists; ++list) {
-        const int count = (lists[list].size() + chunks - chunk - 1) / (chunks - chunk);
-        if (count == 0) continue;
-        const Entry* entries = lists[list].first;
-        lists[list].first += count;
-        sum_rows<true, kBlockRows>(&block_sums_[list * kBlockRows], count, [&](int index) {
-          return WeightedRow<R>{entries[index].weight,
-                                origin + (entries[index].before - first) * kBlockRows};
-        });
+    const int column = last.end - first_column_, mismatch = last.after_mismatch - kMismatchedMore;
+    if (column >= kColumns) return;
+    const Entry bare = {q - 1, last.bare}, lent = {q - 2, junction_.lent_last(q, last)};
+    if (bare.before <= known_) {
+      if (!past_unknown_) {
+        for (int list = 0; list < kClosingLists; ++list) unknown_[list] = by_closing_[list].size();
+        past_unknown_ = true;
       }
+      by_branch_.push(column * kBranchKinds + wobble, bare);
+      if (mismatch >= 0) by_branch_.push(column * kBranchKinds + kLentKind + mismatch, lent);
+      if (!in_block) return;
+    }
+
+    const auto pair_up = [&](unsigned lane, int kind, Entry entry) __attribute__((always_inline)) {
+      if (lane >= static_cast<unsigned>(lanes_)) return;
+      for (const int closing : {0, 1}) {
+        const Closing& factors = closings_[lane][closing];
+        by_closing_.push_if(factors.possible, lane * kClosingKinds + closing,
+                            {entry.before, entry.weight * factors.on[kind]});
+      }
+    };
+    pair_up(column - 1, wobble, bare);
+    if (mismatch >= 0) pair_up(column, kLentKind + mismatch, lent);
+    if (column < lanes_) by_closing_.push(column * kClosingKinds + kAcrossClosing, bare);
   }
 
-  // Row `start` of the chart is complete. The masks hold the closing pairs of the next two rows.
+  void start_block(int row, const Chart<R>& chart) {
+    // The branches of the last block are now summed in bulk.
+    if (past_unknown_)
+      for (int list = 0; list < kClosingLists; ++list) by_closing_.truncate(list, unknown_[list]);
+    if (!(in_bulk_ = sum_branches(row, chart))) return;
+    const auto term = [&](R weight, int column, int kind) {
+      return WeightedRow<R>{weight, &branch_sums_[(column * kBranchKinds + kind) * kBlockRows]};
+    };
+    for (int lane = 0; lane < lanes_; ++lane) {
+      R* out = &closing_sums_[lane * kClosingKinds * kBlockRows];
+      for (const int closing : {0, 1})
+        if (const auto& [on, possible] = closings_[lane][closing]; possible)
+          sum_terms<kBlockRows>(out + closing * kBlockRows, term(on[0], lane + 1, 0),
+                                term(on[1], lane + 1, 1), term(on[2], lane, 2),
+                                term(on[3], lane, 3));
+      sum_terms<kBlockRows>(out + kAcrossClosing * kBlockRows, term(R::one(), lane, 0),
+                            term(R::one(), lane, 1));
+    }
+  }
+
+  // Row `start` of the chart is complete, and its branches are not yet added. The masks hold the
+  // closing pairs of the next two rows.
   void finish_row(int start, const Chart<R>& chart, uint64_t next, uint64_t after_next) {
+    if (!(next | after_next)) return;
     const int first = chart.columns(start).first;
-    const R *some = &chart.some(start, first), *block_sums = &block_sums_[start % kBlockRows];
+    const R *some = &chart.some(start, first), *in_bulk = &closing_sums_[start % kBlockRows];
     const auto sum = [&](int list) __attribute__((always_inline)) {
-      R even = block_sums[list * kBlockRows], odd = R::zero();
-      const Span<Entry> entries = recent_[list];
-      for (const Entry& entry : entries) {
+      R even = in_bulk_ ? in_bulk[list * kBlockRows] : R::zero(), odd = R::zero();
+      for (const Entry& entry : by_closing_[list]) {
         even += entry.weight * some[std::max(entry.before - first, 0) * kBlockRows];
         std::swap(even, odd);
       }
@@ -96,36 +105,79 @@ class LastBranches {
     };
     for (; next; next &= next - 1) {
       const int lane = __builtin_ctzll(next);
-      const bool wobble = is_wobble(junction_.loops.type(start - 1, first_closing_ + lane));
-      stacked_.values[lane] = sum(lane * kKinds + wobble);
+      const bool wobble = is_wobble(junction_.loops.type(start - 1, first_column_ + 2 + lane));
+      stacked_.values[lane] = sum(lane * kClosingKinds + wobble);
     }
     for (; after_next; after_next &= after_next - 1) {
       const int lane = __builtin_ctzll(after_next);
-      across_[start % 2].values[lane] = sum(lane * kKinds + kAcrossClosing);
+      across_[start % 2].values[lane] = sum(lane * kClosingKinds + kAcrossClosing);
     }
   }
 
   // The sum over last branches for the closing pair (i,j), once row i+1 is finished.
   RM_INLINE R close(int i, int j) const {
-    R sum = stacked_.values[j - first_closing_];
-    sum += across_[i % 2].values[j - first_closing_] * junction_.across_closing(i, j);
+    const int lane = j - first_column_ - 2;
+    R sum = stacked_.values[lane];
+    sum += across_[i % 2].values[lane] * junction_.across_closing(i, j);
     return sum;
   }
 
  private:
-  static constexpr int kAcrossClosing = 2, kKinds = 3;  // kinds 0 and 1: is the closing pair GU
-  static constexpr int kLists = Pairing::kMaskBits * kKinds;
+  // By the branch's end: bare (is it GU), then lent (could its mismatch pair).
+  static constexpr int kLentKind = 2, kBranchKinds = 4, kBranchLists = kColumns * kBranchKinds;
+  // By the closing pair's end: on the branch (is the pair GU), then across its own mismatch.
+  static constexpr int kAcrossClosing = 2, kClosingKinds = 3;
+  static constexpr int kClosingLists = Pairing::kMaskBits * kClosingKinds;
 
   struct Entry {
     int32_t before;
     R weight;
   };
 
+  struct Closing {
+    R on[kBranchKinds];  // what stacking on each kind of branch adds
+    bool possible;
+  };
+
+  // Returns whether there was anything to sum.
+  bool sum_branches(int row, const Chart<R>& chart) {
+    const int first = chart.columns(row).first;
+    Span<Entry> lists[kBranchLists];
+    int lowest = known_, highest = first;
+    for (int list = 0; list < kBranchLists; ++list) {
+      // Those out of the chart's reach would add nothing.
+      Span<Entry>& entries = lists[list] = by_branch_[list];
+      if (entries.size() > 0 && entries.last[-1].before <= first)
+        entries.last = std::partition_point(entries.first, entries.last,
+                                            [&](const Entry& each) { return each.before > first; });
+      if (entries.size() == 0) continue;
+      highest = std::max(highest, entries.first->before);
+      lowest = std::min(lowest, entries.last[-1].before);
+    }
+    if (highest == first) return false;
+    std::fill_n(branch_sums_.data(), kBranchLists * kBlockRows, R::zero());
+    const R* origin = &chart.some(row - row % kBlockRows, first);
+    for (int chunks = chunks_for<R>((highest - lowest + 1) * kBlockRows); chunks > 0; --chunks)
+      for (int list = 0; list < kBranchLists; ++list) {
+        const Span<Entry> entries = take_share(lists[list], chunks);
+        if (entries.size() == 0) continue;
+        sum_rows<true, kBlockRows>(&branch_sums_[list * kBlockRows], entries.size(), [&](int k) {
+          const Entry& entry = entries.first[k];
+          return WeightedRow<R>{entry.weight, origin + (entry.before - first) * kBlockRows};
+        });
+      }
+    return true;
+  }
+
   const Junction<R>& junction_;
-  Lists<Entry> recent_, settled_;
-  Buffer<R> block_sums_;  // [list][row of the block]
+  Lists<Entry> by_branch_, by_closing_;   // for the sums in bulk, and for those row by row
+  Buffer<R> branch_sums_, closing_sums_;  // [list][row of the block]
   PanelRow<R> stacked_, across_[2];
-  int first_closing_ = 0;
+  Closing closings_[kColumns][2];  // [lane][is the pair GU]
+  int first_column_ = 0, known_ = 0, lanes_ = 0;
+  // Each closing list starts with the entries that lie past `known`, which never go in bulk.
+  int unknown_[kClosingLists];
+  bool past_unknown_ = false, in_bulk_ = false;
 };
 
 }  // namespace rm

@@ -36,7 +36,7 @@ class Loops {
     for (int k = 0; k < n; ++k) {
       const double shift = shifts ? shifts[k] : 0;
       shift_sums_[k + 1] = shift_sums_[k] + shift;
-      letters[k] = problem.letters[k];
+      letters[k] = Letter{problem.letters[k]};
       paired_[k] = weigh(problem.row(kPaired)[k] + shift);
       if (problem.demands[k] == kMayPair) {
         in_multiloop[k] = weigh(problem.row(kInMultiloop)[k] + shift);
@@ -58,7 +58,7 @@ class Loops {
   const Problem& problem;
   const Tables<R>& tables;
   const double per_kcal;
-  Padded<uint8_t> letters;
+  Padded<Letter> letters;
   Padded<R> in_multiloop, in_exterior;  // what an unpaired nucleotide pays there
 
   RM_INLINE R weigh(double kcal) const { return R::from_energy(kcal, per_kcal); }

@@ -62,12 +62,16 @@ class Panel {
   }
 
  private:
+  using Position = typename Segments<R>::Position;
+
   void sweep(Side side, int bottom, int top, const Pipeline::Turn& turn) {
     Segments<R>& segments = *segments_[side];
     const bool closing = side == pass_.side;
     const int64_t first_step = side == kInside ? length_ + 2 : 0;
-    segments.start_panel(first_column_, top, side == kInside);
-    last_branches_[side]->start_panel(first_closing_);
+    segments.start_panel(first_column_, top, side == kInside,
+                         closing ? nullptr : pass_.charts[kInside]);
+    // Before a last branch from outside lies the inside chart, which is complete.
+    last_branches_[side]->start_panel(first_column_, side == kInside ? first_column_ : length_);
     for (const int p : {top, top - 1}) closing_[p & 3] = closing ? partners(side, p) : 0;
     // Which inside pairs are known before a row is filled, and lead to a row of this sweep.
     const int last_known = side == kOutside ? top - 1 : closing ? first_closing_ - 1 : last_column_;
@@ -112,9 +116,8 @@ class Panel {
     if (high - low < kBlockRows && first <= last)
       std::fill_n(&chart.some(low - low % kBlockRows, first), (last - first + 1) * kBlockRows,
                   R::zero());
-    // Before a last branch from inside lies this side's chart; before one from outside, the inside.
-    last_branches_[kInside]->start_block(low, chart, first_column_);
-    if (side == kOutside) last_branches_[side]->start_block(low, *pass_.charts[kInside], length_);
+    last_branches_[kInside]->start_block(low, chart);
+    if (side == kOutside) last_branches_[side]->start_block(low, *pass_.charts[kInside]);
   }
 
   void fill_row(Side side, int p, bool closing) {
@@ -125,27 +128,30 @@ class Panel {
       if (closing_[p & 3]) close_pairs(side, p);
       interior_.add_row(p, chart.pairs(p));
     }
+    Span<Branch<R>> ending_here[2];
     for (const bool wobble : {false, true}) {
       const Span<Branch<R>> row = chart.branches(p, wobble);
-      const Span<Branch<R>> ending_here = closing
-                                              ? tail_from(row, first_column_)
-                                              : ending_between(row, first_column_, last_column_);
-      if (ending_here.size() == 0) continue;
-      segments.template add_branches<false>(p, wobble, ending_here, *segments_[kInside]);
+      const Span<Branch<R>> here = ending_here[wobble] =
+          closing ? tail_from(row, first_column_)
+                  : ending_between(row, first_column_, last_column_);
+      segments.template add_branches<false>(p, wobble, here, *segments_[kInside]);
       if (closing)
-        segments.template add_branches<true>(p, wobble, tail_from(ending_here, first_closing_),
+        segments.template add_branches<true>(p, wobble, tail_from(here, first_closing_),
                                              *segments_[kInside]);
-      for (const Branch<R>& branch : ending_here) last_branches_[side]->add(p, branch);
     }
     segments.finish_row(p);
     segments.hand_over(p, pass_.carries[side][p]);
-    if (!closing) return;
-
-    keep_some(side, p, segments.row(kSome, p));
-    const uint64_t next = closing_[(p - 1) & 3],
-                   after = closing_[(p - 2) & 3] = partners(side, p - 2);
-    last_branches_[kInside]->finish_row(p, chart, next, after);
-    if (side == kOutside) last_branches_[side]->finish_row(p, *pass_.charts[kInside], next, after);
+    if (closing) {
+      keep_some(side, p, segments.row(kSome, p));
+      const uint64_t next = closing_[(p - 1) & 3], after_next = partners(side, p - 2);
+      closing_[(p - 2) & 3] = after_next;
+      last_branches_[kInside]->finish_row(p, chart, next, after_next);
+      if (side == kOutside)
+        last_branches_[side]->finish_row(p, *pass_.charts[kInside], next, after_next);
+    }
+    for (const bool wobble : {false, true})
+      for (const Branch<R>& branch : ending_here[wobble])
+        last_branches_[side]->add(p, wobble, branch, closing);
   }
 
   void keep_some(Side side, int p, const R* some) const {
@@ -167,8 +173,10 @@ class Panel {
     R values[kColumns];
     interior_.close(i, closing_[i & 3], values);
 
-    const Segments<R>& segments = *segments_[side];
+    const Position here = segments_[side]->position(i), next = segments_[side]->position(i + 1),
+                   after_next = segments_[side]->position(i + 2);
     const Junction<R>& multiloop = pass_.multiloop;
+    R multiloops[kColumns];
     // With no store to a table in this loop, all that depends on i alone moves out of it.
     for (uint64_t bits = closing_[i & 3]; bits; bits &= bits - 1) {
       const int lane = __builtin_ctzll(bits), j = first_closing_ + lane;
@@ -176,36 +184,38 @@ class Panel {
       if (side == kOutside) branched += last_branches_[side]->close(i, j);
       multiloop.for_each_opening(
           i, j, [&](R weight, int state, int start, int end) __attribute__((always_inline)) {
-            branched += weight * segments.at(state, start, end);
+            branched += weight * (start == i + 1 ? next : after_next).at(state, end);
           });
-      values[lane] += branched * multiloop.closure(i, j);
+      multiloops[lane] = branched * multiloop.closure(i, j);
     }
 
     Chart<R>& chart = *pass_.charts[side];
     for (uint64_t bits = closing_[i & 3]; bits; bits &= bits - 1) {
       const int lane = __builtin_ctzll(bits), j = first_closing_ + lane;
       R value = values[lane];
+      value += multiloops[lane];
       value += side == kInside ? loops_.hairpin(i, j) : pass_.exterior.surroundings(j, i);
       value = value * loops_.pair(i, j);
       if (!value.in_range()) throw OutOfRange();
       if (value.is_zero()) continue;
       chart.add_pair(i, j, value);
-      if (!is_outdone(segments, i, j, multiloop.bare(i, j, value)))
+      if (!is_outdone(here, next, i, j, multiloop.bare(i, j, value)))
         chart.add_branch(i, is_wobble(loops_.type(i, j)), multiloop.branch(i, j, value));
     }
   }
 
   // Whether other branches between i and j do as well as this one could with the best stacking.
   // They can then replace it in any multiloop. This leaves few candidates, and stays exact.
-  RM_INLINE bool is_outdone(const Segments<R>& segments, int i, int j, R bare) const {
+  RM_INLINE bool is_outdone(const Position& here, const Position& next, int i, int j,
+                            R bare) const {
     if constexpr (R::kMinimises) {
       const int end = std::min(j, last_column_);
-      R rival = segments.at(kSome, i + 1, end);
-      rival += segments.at(kLentMore, i + 1, end);
-      rival += segments.at(kLentLast, i + 1, end);
+      R rival = next.at(kSome, end);
+      rival += next.at(kLentMore, end);
+      rival += next.at(kLentLast, end);
       rival = rival * pass_.multiloop.unpaired[i];
-      rival += segments.at(kOpenMore, i, end);
-      rival += segments.at(kOpenLast, i, end);
+      rival += here.at(kOpenMore, end);
+      rival += here.at(kOpenLast, end);
       if (end < j) rival = rival * pass_.multiloop.unpaired[j];
       return rival.raw <= (bare * loops_.tables.best_bonus).raw;
     }

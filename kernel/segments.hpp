@@ -32,12 +32,25 @@ class Segments {
   }
 
   RM_INLINE R* row(int state, int p) const { return tables_[state][p & masks_[state]].values; }
-  RM_INLINE R at(int state, int p, int end) const { return row(state, p)[end - first_column_]; }
+
+  // The states at one position, with their addresses worked out once.
+  struct Position {
+    const R* rows[kSome + 1];
+    ptrdiff_t first_column;
+    RM_INLINE R at(int state, int end) const { return rows[state][end - first_column]; }
+  };
+  RM_INLINE Position position(int p) const {
+    Position position;
+#pragma GCC unroll 32
+    for (int state = 0; state <= kSome; ++state) position.rows[state] = row(state, p);
+    position.first_column = first_column_;
+    return position;
+  }
 
   // Rows will be filled from `top` down. A loop can end here only if `has_tails`; otherwise it
-  // must first jump over a pair from outside.
-  void start_panel(int first_column, int top, bool has_tails) {
-    first_column_ = first_column, has_tails_ = has_tails;
+  // must first jump over a pair from outside. If a chart already has kSome, pass it as `known`.
+  void start_panel(int first_column, int top, bool has_tails, const Chart<R>* known) {
+    first_column_ = first_column, has_tails_ = has_tails, known_ = known;
     for (int state = 0; state < kStates; ++state) clear(state, top + 1), clear(state, top + 2);
     tail_.values[0] = R::one();
     for (int lane = 1; lane < kColumns; ++lane) {
@@ -57,9 +70,7 @@ class Segments {
   void add_distant_branches(const Chart<R>& chart, int low, int high, int first, int last,
                             const Segments& rest) {
     if (first > last) return;
-    // Branches that end in the same letter lead to the same quarter of the rows, so they go
-    // together. A minimising ring keeps too few branches to share any.
-    const int chunk = R::kMinimises ? last - first + 1 : 4 * kChunkBytes / sizeof(PanelRow<R>);
+    // Branches that end in the same letter lead to the same quarter of the rows: they go together.
     struct List {
       int p;
       bool wobble;
@@ -71,11 +82,8 @@ class Segments {
         for (const bool wobble : {false, true})
           if (kPartner[junction_.loops.letters[p]][wobble] == letter)
             *end++ = {p, wobble, {}, ending_between(chart.branches(p, wobble), first, last)};
-      for (int stop = first + chunk; stop - chunk <= last; stop += chunk) {
-        for (List* list = lists; list != end; ++list) {
-          list->now = {list->later.first, ending_from(list->later, stop)};
-          list->later.first = list->now.last;
-        }
+      for (int chunks = chunks_for<R>((last - first) / 4 * kColumns); chunks > 0; --chunks) {
+        for (List* list = lists; list != end; ++list) list->now = take_share(list->later, chunks);
         for_each_use([&](auto use) {
           for (const List* list = lists; list != end; ++list)
             jump<use, true>(list->p, list->wobble, list->now, rest);
@@ -93,8 +101,7 @@ class Segments {
   // A last branch that ended before this panel is followed by unpaired nucleotides only.
   RM_INLINE void take_over(int p, const Carry<R>& carry) {
     for (int state = kOpenLast; state < kOpenMore; ++state)
-      sum_rows<false>(row(state, p), 1,
-                      [&](int) { return WeightedRow<R>{carry[state], tail_.values}; });
+      sum_terms(row(state, p), WeightedRow<R>{carry[state], tail_.values});
   }
   RM_INLINE void hand_over(int p, Carry<R>& carry) const {
     for (int state = kOpenLast; state < kOpenMore; ++state)
@@ -102,32 +109,42 @@ class Segments {
   }
 
   void finish_row(int p) {
-    Moves<R> moves;
+    const auto define = [&](int state, auto... moves) __attribute__((always_inline)) {
+      if (known_ && state >= kOne && state <= kSome) {
+        if (state == kSome) copy_known(p);
+      } else {
+        sum_terms(row(state, p), WeightedRow<R>{moves.weight, row(moves.to, p + moves.reads)}...);
+      }
+    };
     if (has_tails_ && p > first_column_) {
       // Tails that start at the shared column or before are in the carry.
       clear(kNone, p);
       if (const int lane = p - 1 - first_column_; lane > 0) {
-        sum_rows<false>(row(kNone, p), 1, [&](int) {
-          return WeightedRow<R>{junction_.unpaired[p], row(kNone, p + 1)};
-        });
+        define(kNone, junction_.read(kNone, junction_.unpaired[p]));
         row(kNone, p)[lane] = R::one();
       }
-      junction_.add_tail_moves(p, moves);
+      junction_.define_tails(p, define);
     }
-    junction_.add_moves(p, moves);
-    for (const Move<R>*first = moves.begin(), *last = first; first != moves.end(); first = last) {
-      while (last != moves.end() && last->from == first->from) ++last;
-      sum_rows<false>(row(first->from, p), last - first, [&](int index) {
-        return WeightedRow<R>{first[index].weight, row(first[index].to, p + first[index].reads)};
-      });
-    }
+    junction_.define_states(p, define);
   }
 
  private:
   template <class Visit>
-  RM_INLINE static void for_each_use(Visit visit) {
-    visit(std::integral_constant<int, kOpen>{}), visit(std::integral_constant<int, kLent>{});
+  RM_INLINE void for_each_use(Visit visit) const {
     visit(std::integral_constant<int, kBorrowing>{}), visit(std::integral_constant<int, kBare>{});
+    if (known_) return;  // the other two lead only to kSome
+    visit(std::integral_constant<int, kOpen>{}), visit(std::integral_constant<int, kLent>{});
+  }
+
+  void copy_known(int p) {
+    clear(kSome, p);
+    const auto [lowest, highest] = known_->columns(p);
+    const int first = std::max(lowest, first_column_);
+    const int count = std::min(highest + 1, first_column_ + kColumns) - first;
+    if (count <= 0) return;
+    const R* from = &known_->some(p, first);
+    R* to = row(kSome, p) + (first - first_column_);
+    for (int k = 0; k < count; ++k) to[k] = from[k * kBlockRows];
   }
 
   RM_INLINE void clear(int state, int p) { tables_[state][p & masks_[state]].clear(); }
@@ -148,6 +165,7 @@ class Segments {
   PanelRow<R>* tables_[kStates];
   int masks_[kStates];
   PanelRow<R> tail_;  // unpaired from the second column to each column
+  const Chart<R>* known_ = nullptr;
   int first_column_ = 0;
   bool has_tails_ = false;
 };

@@ -45,6 +45,17 @@ class Solution {
     return exterior.suffixes.at(kSome, start).energy(loops.per_kcal);
   }
 
+  // Calls visit(branch, is GU, the side that follows it) for each branch from p in a multiloop
+  // segment that ends at `end`. From outside, a segment holds one jump over the pair around it.
+  template <class Visit>
+  RM_INLINE void for_each_branch(Side side, int p, int end, Visit visit) const {
+    for (int from = kInside; from <= side; ++from)
+      for (const bool wobble : {false, true})
+        for (const Branch<R>& branch : ending_between(chart(Side(from)).branches(p, wobble), 0,
+                                                      from == side ? end : problem.length))
+          visit(branch, wobble, from == side ? kInside : kOutside);
+  }
+
   // Calls visit(i, j, value) in order of i, then j. The value covers the structures that hold the
   // pair, relative to all structures.
   template <class Visit>

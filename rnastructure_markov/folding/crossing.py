@@ -39,7 +39,7 @@ class CrossingScorer:
     def __init__(self, task: Task) -> None:
         self._task, self._thermodynamic = task, replace(task, parts={})
         self._helix_end = free_energies(float(task.settings.celsius))["helix_end"][0]
-        _ = task.term_sizes
+        _ = task.problem  # refuses terms that are out of range
 
     def __call__(self, structure: Structure) -> CrossingEnergy:
         codes = self._task.codes

@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.crossing import crossing_energy
 from rnastructure_markov.folding.options import EnergyOptions
@@ -38,7 +39,7 @@ class LoopEnergy:
 
 def evaluate(
     sequence: str,
-    structure: str | Structure,
+    structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
     pseudoknots: bool | KnotPenalty = False,
@@ -58,7 +59,7 @@ def evaluate(
 
 def energy_by_loop(
     sequence: str,
-    structure: str | Structure,
+    structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
     pseudoknots: bool | KnotPenalty = False,
@@ -85,7 +86,7 @@ def energy_by_loop(
 
 def efn2(
     sequence: str,
-    structure: str | Structure,
+    structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
     pseudoknots: bool | KnotPenalty = False,
@@ -120,11 +121,10 @@ def _prepare(pseudoknots: bool | KnotPenalty) -> Callable[..., Task]:
     return prepare_crossing if pseudoknots else Task.prepare
 
 
-def _checked(task: Task, structure: str | Structure, pseudoknots: bool | KnotPenalty) -> Structure:
-    if isinstance(structure, str):
-        structure = Structure.from_dot_bracket(structure)
-    if not isinstance(structure, Structure):
-        raise InputError(f"a structure is dot-bracket text, not {type(structure).__name__}")
+def _checked(
+    task: Task, structure: str | Structure | Prediction, pseudoknots: bool | KnotPenalty
+) -> Structure:
+    structure = pairing_of(structure)
     if len(structure) != len(task.codes):
         raise InputError(
             f"the structure has {len(structure)} positions, and the sequence {len(task.codes)}"

@@ -34,7 +34,7 @@ class EnergyOptions(TypedDict, total=False):
     progress: Callable[[float], None] | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed; freezing it would add a tenth to the time of a short fold
 class Settings:
     """How to score and search; docs/python.md describes each field."""
 
@@ -68,7 +68,7 @@ class Settings:
             check_count("max_loop", self.max_loop, 0, LARGEST_MAX_LOOP)
         if self.threads is not None:
             check_count("threads", self.threads, 1)
-        if not isinstance(self.constraints, Constraints | None):
+        if not (self.constraints is None or isinstance(self.constraints, Constraints)):
             raise InputError(
                 f"constraints must be a Constraints object, not {type(self.constraints).__name__}"
             )
@@ -76,13 +76,13 @@ class Settings:
 
 def check_number(name: str, value: object, lowest: float = -math.inf) -> None:
     """Refuse anything but a finite number from `lowest` up."""
-    if not (isinstance(value, float | Real) and math.isfinite(value) and float(value) >= lowest):
+    if not (isinstance(value, (float, Real)) and math.isfinite(value) and float(value) >= lowest):
         limit = f" from {lowest:g} up" if math.isfinite(lowest) else ""
         raise InputError(f"{name} must be a finite number{limit}, not {value!r}")
 
 
 def check_count(name: str, value: object, lowest: int, highest: float = math.inf) -> None:
     """Refuse anything but a whole number from `lowest` to `highest`."""
-    if not (isinstance(value, int | Integral) and lowest <= int(value) <= highest):
+    if not (isinstance(value, (int, Integral)) and lowest <= int(value) <= highest):
         limit = f"to {highest:,}" if math.isfinite(highest) else "up"
         raise InputError(f"{name} must be a whole number from {lowest} {limit}, not {value!r}")

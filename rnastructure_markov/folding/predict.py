@@ -8,7 +8,7 @@ import numpy.typing as npt
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.folding.options import EnergyOptions, check_number
-from rnastructure_markov.folding.task import Task
+from rnastructure_markov.folding.task import Task, predict_each
 
 if TYPE_CHECKING:
     from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
@@ -35,19 +35,16 @@ def fold(
     >>> fold("GGGAAAUCCCAGCUUCGGCU").structure
     '(((....)))(((....)))'
     """
-    if method not in METHODS:
+    if (method := str(method).lower()) not in METHODS:
         raise InputError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
     check_number("gamma", gamma, 0)
-    decoders = {"mfe": None, "mea": methodcaller("mea", gamma)}
-    decode = decoders.get(method, methodcaller(method))
+    decode = None if method == "mfe" else methodcaller("decode", method, gamma)
     if pseudoknots:
         from rnastructure_markov.folding.pseudoknots.search import fold_crossing
 
         return fold_crossing(sequence, reactivities, pseudoknots, decode, **options)
     if decode is None:
-        task = Task.prepare(sequence, reactivities, **options)
-        structure, _ = task.minimise()
-        return Prediction(sequence, structure, task.energy(structure))
+        return predict_each([Task.prepare(sequence, reactivities, **options)])[0]
 
     from rnastructure_markov.folding.ensemble import partition
 

@@ -42,9 +42,7 @@ def suboptimal(
     task = Task.prepare(sequence, reactivities, **options)
     window = min(default_window(len(sequence)) if window is None else window, len(sequence))
     threads = task.reserve("suboptimal")
-    tables = task.kernel.BestByPair(
-        task.problem, task.steps_per_kcal, threads, task.settings.progress
-    )
+    tables = task.kernel.BestByPair(task.problem, threads, task.settings.progress)
     if np.isinf(minimum := tables.minimum()):
         raise unsatisfiable()
 

@@ -5,24 +5,27 @@ The kernel checks that this kept all weights in range. If not, the shifts are es
 as a last resort the sums run in log space.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
+from rnastructure_markov.core.sequence import C, G
 from rnastructure_markov.folding.parameters import thermal_energy
+from rnastructure_markov.folding.restrictions import Restrictions
 from rnastructure_markov.folding.task import Task, unsatisfiable
-from rnastructure_markov.probing.terms import MULTILOOP, PAIRED, STACKED
+from rnastructure_markov.probing.terms import PAIRED, STACKED
 
 PairValues = tuple[IndexArray, IndexArray, FloatArray]
 
-# Up to this span a guess from the composition is nearly always close enough.
-_GUESS_UP_TO = 1200
-# Past this span, the gap between minimum and ensemble energies must be measured too.
-_MEASURE_GAP_FROM = 2000
-_GAP_SPAN = 150
-_GAP_A_NUCLEOTIDE = 0.02  # kcal/mol
+# Weights stay in range while the shifts are off by less than about 170 kcal/mol within the span.
+# Each estimate serves up to the span at which its usual error comes near that.
+_GUESS_UP_TO, _LOCAL_UP_TO, _USUAL_GAP_UP_TO = 1100, 3500, 6000
+_LOCAL_SPAN, _GAP_SPAN = 64, 150
+# In kcal/mol a nucleotide: how far the ensemble usually lies below the minimum energy, and that
+# below the minimum with local pairs only.
+_ENSEMBLE_GAP, _LOCAL_GAP = 0.02, 0.08
 _SMOOTHING = 32
 # The kernel's range check leaves a factor of e^150 for the terms of one loop.
 _LARGEST_LOOP_TERMS = 150
@@ -55,6 +58,9 @@ def _attempts(task: Task) -> Iterator[FloatArray | None]:
     if _loop_terms_are_moderate(task):
         if task.span <= _GUESS_UP_TO:
             yield _guessed_shifts(task)
+        elif task.span <= _LOCAL_UP_TO:
+            local = _preparatory(task, _LOCAL_SPAN)
+            yield _smooth_shifts(local.minimise()[1]) + _LOCAL_GAP + _ENSEMBLE_GAP
         yield _measured_shifts(task)
     yield None
 
@@ -63,32 +69,37 @@ def _loop_terms_are_moderate(task: Task) -> bool:
     # A loop's weight is a product of a few factors, each for a nucleotide or a short arm. Longer
     # arms are summed as energies, so only their total can underflow, which the check allows for.
     limit = _LARGEST_LOOP_TERMS * thermal_energy(task.settings.celsius)
-    arms = np.abs(task.terms[MULTILOOP:]).max() * ((task.settings.max_loop or 30) + 4)
-    return bool(max(6 * task.term_sizes.max(), arms) < limit)
+    _, largest, largest_unpaired, _ = task.problem.magnitudes
+    return bool(max(6 * largest, ((task.settings.max_loop or 30) + 4) * largest_unpaired) < limit)
 
 
 def _guessed_shifts(task: Task) -> FloatArray:
     """G and C, the cold and favourable probing terms all make for a deeper fold."""
-    strong = np.array([0.0, 1.0, 1.0, 0.0, 0.0])[task.codes].mean()
-    cooling = 0.008 * (37 - task.settings.celsius)
-    probing = np.minimum(task.terms[STACKED] + task.terms[PAIRED], 0).mean()
-    return np.full(len(task.codes), max(0.0, 0.7 * strong + cooling - 0.05) - 0.8 * probing)
+    strong = np.count_nonzero((task.codes == C) | (task.codes == G)) / len(task.codes)
+    cooling = 0.0055 * (37 - task.settings.celsius)
+    in_helix = task.terms[STACKED] + task.terms[PAIRED] / 2
+    probing = np.minimum(in_helix, 0).sum() / len(task.codes)
+    return np.full(len(task.codes), max(0.0, 0.72 * strong + cooling) - probing)
 
 
 def _measured_shifts(task: Task) -> FloatArray:
-    quiet = replace(task, settings=replace(task.settings, progress=_only_polling(task)))
-    expected = quiet.minimise()[1]
-    if task.span < _MEASURE_GAP_FROM:
-        return _smooth_shifts(expected) + _GAP_A_NUCLEOTIDE
-    local = replace(quiet, span=_GAP_SPAN, restrictions=task.restrictions.none(len(task.codes)))
-    gaps = sum_ensemble(local).suffix_energies - local.minimise()[1]
-    return _smooth_shifts(expected + gaps)
+    expected = _preparatory(task).minimise()[1]
+    if task.span <= _USUAL_GAP_UP_TO:
+        return _smooth_shifts(expected) + _ENSEMBLE_GAP
+    local = _preparatory(task, _GAP_SPAN)
+    return _smooth_shifts(expected + sum_ensemble(local).suffix_energies - local.minimise()[1])
 
 
-def _only_polling(task: Task) -> Callable[[float], None] | None:
-    """A preparatory run shows no progress, but the caller can still stop it."""
-    progress = task.settings.progress
-    return None if progress is None else lambda _: progress(0.0)
+def _preparatory(task: Task, span: int | None = None) -> Task:
+    """A run that shows no progress, but that the caller can still stop.
+
+    With a shorter span it has no constraints, which might need the longer one.
+    """
+    if (report := task.settings.progress) is not None:
+        task = replace(task, settings=replace(task.settings, progress=lambda _: report(0.0)))
+    if span is None:
+        return task
+    return replace(task, span=span, restrictions=Restrictions.none(len(task.codes)))
 
 
 def _smooth_shifts(suffix_energies: FloatArray) -> FloatArray:

@@ -1,5 +1,6 @@
 """One sequence with its energies and constraints, ready for the kernel."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -10,7 +11,8 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.constraints import Constraints
-from rnastructure_markov.core.errors import ConstraintError, InputError, TooLargeError
+from rnastructure_markov.core.errors import ConstraintError, InputError
+from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
@@ -24,9 +26,6 @@ from rnastructure_markov.probing.models import resolve_model
 from rnastructure_markov.probing.terms import ROWS, Conditions, EnergyTerms
 
 LARGEST_TERM = 10_000.0  # kcal/mol
-# The kernel's 32-bit energies must stay within this many steps.
-_MOST_STEPS = 5e8
-_STEPS_PER_KCAL = (100_000, 10_000, 1_000, 100, 10)
 
 
 class Rules(IntEnum):
@@ -63,6 +62,8 @@ class Task:
         **options: Unpack[EnergyOptions],
     ) -> Self:
         """Check a caller's arguments."""
+        if unknown := options.keys() - EnergyOptions.__optional_keys__:
+            raise TypeError(f"unexpected option {min(unknown)!r}; docs/python.md lists the options")
         settings = Settings(**options)
         codes = encode(sequence)
         span = int(min(len(codes), settings.max_distance or len(codes)))
@@ -98,26 +99,13 @@ class Task:
         return np.ascontiguousarray(sum(others, first), dtype=float)
 
     @cached_property
-    def term_sizes(self) -> FloatArray:
-        """The largest of each nucleotide's terms, whatever its sign."""
-        sizes: FloatArray = np.abs(self.terms).max(axis=0)
-        if not sizes.max() <= LARGEST_TERM:
-            position = np.argmin(sizes <= LARGEST_TERM) + 1
-            raise InputError(
-                f"the probing energy at position {position} is beyond ±{LARGEST_TERM:,.0f} "
-                "kcal/mol; check the slope, the intercept and the model's scale"
-            )
-        return sizes
-
-    @cached_property
     def problem(self) -> Any:
         """The kernel's view of the task."""
         settings, restrictions = self.settings, self.restrictions
         max_loop = settings.max_loop
         if max_loop is None:
             max_loop = 30 if self.rules == Rules.ENSEMBLE else 28
-        _ = self.term_sizes
-        return self.kernel.Problem(
+        problem = self.kernel.Problem(
             kernel_parameters(self.kernel, float(settings.celsius)),
             int(self.rules),
             self.codes,
@@ -129,26 +117,13 @@ class Task:
             restrictions.demands,
             restrictions.forbidden,
         )
-
-    @property
-    def steps_per_kcal(self) -> int:
-        """The finest step at which no energy within the span can overflow."""
-        # A stack is worth up to 3.4 kcal/mol at 37 °C, and more in the cold.
-        thermodynamic = 3.4 + 0.035 * abs(self.settings.celsius - 37)
-        sizes = self.term_sizes
-        if self.span == len(sizes):
-            probing = sizes.sum()
-        else:
-            sums = np.concatenate(([0.0], sizes.cumsum()))
-            probing = (sums[self.span :] - sums[: -self.span]).max()
-        # A nucleotide pays up to four terms: paired, two stacks and a link.
-        bound = thermodynamic * self.span + 4 * probing
-        for steps in _STEPS_PER_KCAL:
-            if bound * steps < _MOST_STEPS:
-                return steps
-        raise TooLargeError(
-            "the probing energies are too large to add up; lower the slope or scale"
-        )
+        position, largest, _, steps_per_kcal = problem.magnitudes
+        if largest > LARGEST_TERM or not steps_per_kcal:
+            raise InputError(
+                f"the probing energies are too large to add up ({largest:,.0f} kcal/mol at "
+                f"position {position + 1}); check the slope, the intercept and the model's scale"
+            )
+        return problem
 
     def reserve(self, job: str) -> int:
         """Check that the job fits in memory, and return its number of threads."""
@@ -158,13 +133,7 @@ class Task:
 
     def minimise(self) -> tuple[Structure, FloatArray]:
         """Return the best structure, and the minimum energy from each position on."""
-        threads = self.reserve("fold")
-        partners, suffix_energies = self.kernel.minimise(
-            self.problem, self.steps_per_kcal, threads, self.settings.progress
-        )
-        if not len(partners):
-            raise unsatisfiable()
-        return Structure(partners), suffix_energies
+        return _minimise([self], with_loops=False)[0]
 
     def loop_energies(self, structure: Structure) -> FloatArray:
         """Each loop's energy at its closing pair's start, then the exterior loop's.
@@ -179,6 +148,25 @@ class Task:
         return tidy(self.loop_energies(structure).sum())
 
 
+def predict_each(tasks: Sequence[Task]) -> list[Prediction]:
+    """Return each task's best structure and its energy. The first one's `progress` is called."""
+    return [
+        Prediction(task.sequence, structure, tidy(loops.sum()))
+        for task, (structure, loops) in zip(tasks, _minimise(tasks, with_loops=True), strict=True)
+    ]
+
+
+def _minimise(tasks: Sequence[Task], *, with_loops: bool) -> list[tuple[Structure, FloatArray]]:
+    """Each best structure, with its loop energies or else the energies of all suffixes."""
+    first = tasks[0]
+    threads = min([task.reserve("fold") for task in tasks])
+    problems = [task.problem for task in tasks]
+    results = first.kernel.minimise(problems, with_loops, threads, first.settings.progress)
+    if not all(len(partners) for partners, _ in results):
+        raise unsatisfiable()
+    return [(Structure(partners), energies) for partners, energies in results]
+
+
 def tidy(energy: float) -> float:
     """Drop the noise of floating-point sums, so that tenths print as tenths."""
     return round(float(energy), 8) + 0.0
@@ -187,7 +175,7 @@ def tidy(energy: float) -> float:
 def _probing_parts(
     sequence: str, reactivities: FloatArray | None, settings: Settings, rules: Rules
 ) -> dict[str, EnergyTerms]:
-    model = resolve_model(settings.model, settings.reagent)
+    model = resolve_model(settings.model, str(settings.reagent).lower())
     parts = {}
     if reactivities is not None:
         conditions = Conditions(

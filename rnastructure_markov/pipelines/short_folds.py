@@ -11,7 +11,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.restrictions import Restrictions
-from rnastructure_markov.folding.task import Task
+from rnastructure_markov.folding.task import Task, predict_each
 from rnastructure_markov.pipelines.folds import options_for
 from rnastructure_markov.probing.deigan import DeiganModel
 from rnastructure_markov.probing.markov import MarkovModel
@@ -26,17 +26,9 @@ _GAP = np.full(SHORT_ARM, np.nan)
 
 def fold_short(profiles: Sequence[Profile], options: EnergyOptions) -> list[Prediction]:
     """Return what `fold` would for each, on one thread."""
-    predictions = []
-    for tasks in _groups_of_tasks(profiles, options | {"threads": 1}):
-        stop_if_cancelled()
-        for task in tasks:
-            _ = task.problem
-        structures = [task.minimise()[0] for task in tasks]
-        predictions += [
-            Prediction(task.sequence, structure, task.energy(structure))
-            for task, structure in zip(tasks, structures, strict=True)
-        ]
-    return predictions
+    own = options | {"threads": 1, "progress": stop_if_cancelled}
+    tasks = [task for group in _groups_of_tasks(profiles, own) for task in group]
+    return predict_each(tasks) if tasks else []
 
 
 def _groups_of_tasks(profiles: Sequence[Profile], options: EnergyOptions) -> Iterator[list[Task]]:
@@ -69,7 +61,7 @@ def _cut_from_one_task(profiles: list[Profile], options: EnergyOptions) -> list[
     for profile in profiles:
         length = len(profile.sequence)
         own = slice(start, start + length)
-        terms = joined.terms[:, own].copy()
+        terms = joined.terms[:, own]
         task = replace(
             joined,
             sequence=profile.sequence,
@@ -79,8 +71,6 @@ def _cut_from_one_task(profiles: list[Profile], options: EnergyOptions) -> list[
             restrictions=Restrictions(unrestricted.partners[own], unrestricted.demands[own]),
             parts={"probing": EnergyTerms(terms)},
         )
-        # These cached properties are known already.
-        vars(task).update(kernel=joined.kernel, terms=terms, term_sizes=joined.term_sizes[own])
         tasks.append(task)
         start += length + len(_GAP)
     return tasks

@@ -155,7 +155,7 @@ def test_the_best_structure_through_each_pair(seed, instruction_set):
     for pairs in sorted(energies, key=energies.get, reverse=True):
         best |= dict.fromkeys(pairs, energies[pairs])
     task = Task.prepare(sequence, profile, **options)
-    tables = task.kernel.BestByPair(task.problem, task.steps_per_kcal, 1, None)
+    tables = task.kernel.BestByPair(task.problem, 1, None)
     starts, ends, excess = (array.tolist() for array in tables.pairs_within(1e3))
     assert set(zip(starts, ends, strict=True)) == best.keys()
     for i, j, above in zip(starts, ends, excess, strict=True):

@@ -61,7 +61,7 @@ def test_energies_agree_with_a_plain_recursion(shape, instruction_set):
 def test_the_outside_pass_agrees_with_forcing_each_pair(shape, instruction_set):
     sequence, options = random_problem(*shape)
     ensemble, task = rm.partition(sequence, **options), Task.prepare(sequence, None, **options)
-    tables = task.kernel.BestByPair(task.problem, task.steps_per_kcal, 1, None)
+    tables = task.kernel.BestByPair(task.problem, 1, None)
     starts, ends, excess = tables.pairs_within(1e3)
     np.testing.assert_array_equal([starts, ends], ensemble.pairs[:2])
     rt = 0.001987213 * 310.15

@@ -28,8 +28,13 @@ def usable_instruction_sets() -> list[str]:
 
 def instruction_set() -> str:
     """The set in use: the best tested one, unless the environment names another."""
+    return _choose(os.environ.get(OVERRIDE, ""))
+
+
+@cache
+def _choose(requested: str) -> str:
     usable = usable_instruction_sets()
-    name = os.environ.get(OVERRIDE, "").lower() or next(s for s in AUTOMATIC if s in usable)
+    name = requested.lower() or next(s for s in AUTOMATIC if s in usable)
     if name not in usable:
         raise InputError(f"{OVERRIDE} is {name!r}, but this machine runs only {', '.join(usable)}")
     return name

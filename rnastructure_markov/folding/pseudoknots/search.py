@@ -9,6 +9,7 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.errors import ConstraintError, TooLargeError
 from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.progress import stage
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding.crossing import CrossingEnergy, CrossingScorer
 from rnastructure_markov.folding.ensemble import Ensemble
@@ -139,9 +140,7 @@ class KnotSearch:
         """The task, with its progress mapped onto a part of the whole."""
         if (progress := self._progress) is None:
             return self.task
-        staged = replace(
-            self.task.settings, progress=lambda x: progress(first + x * (last - first))
-        )
+        staged = replace(self.task.settings, progress=stage(progress, first, last))
         return replace(self.task, settings=staged)
 
 

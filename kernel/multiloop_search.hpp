@@ -1,0 +1,99 @@
+// Finds the branches of a best multiloop. The charts hold kSome exactly, and it bounds every other
+// state, so a depth-first search through the junction automaton goes only a branch or two astray.
+#pragma once
+
+#include "picker.hpp"
+#include "solution.hpp"
+
+namespace rm {
+
+template <class R>
+class MultiloopSearch {
+ public:
+  MultiloopSearch(const Solution<R>& solution, std::mt19937_64&)
+      : solution_(solution), junction_(solution.multiloop), runs_(solution.problem.length + 1) {
+    for (int k = 0; k < solution.problem.length; ++k)
+      runs_[k + 1] =
+          runs_[k] + (junction_.unpaired[k].is_zero() ? kNever : junction_.unpaired[k].raw);
+  }
+
+  // If weight × a reading of start..end from `state` gives the picker's total, adds its branches.
+  bool offer(Picker<R>& picker, R weight, Side side, int state, int start, int end,
+             PairList& found) {
+    end_ = end, found_ = &found;
+    const int64_t budget = static_cast<int64_t>(picker.total.raw) - weight.raw;
+    if (!(picker.done = reach(side, state, start, budget))) return false;
+    while (rest_) {
+      const auto [rest_side, p] = *rest_;
+      const int64_t best = some(rest_side, p);
+      if (!reach(rest_side, kTwo, p, best) && !reach(rest_side, kOne, p, best))
+        throw std::logic_error("the traceback found no branches that give a stored value");
+    }
+    return true;
+  }
+
+ private:
+  static constexpr int64_t kNever = int64_t{1} << 36;
+
+  int64_t some(Side side, int p) const {
+    const Chart<R>& chart = solution_.chart(side);
+    if (p >= solution_.problem.length || !chart.stores(p, end_)) return kNever;
+    if (side == kOutside ? p >= end_ + solution_.problem.span : p > end_) return kNever;
+    return chart.some(p, end_).is_zero() ? kNever : chart.some(p, end_).raw;
+  }
+  int64_t none(Side side, int p) const {
+    return side == kInside && p <= end_ + 1 ? runs_[end_ + 1] - runs_[p] : kNever;
+  }
+
+  // Searches as far as kNone, or as far as kSome, which it leaves in `rest_`.
+  bool reach(Side side, int state, int p, int64_t budget) {
+    if (state == kNone) return rest_.reset(), none(side, p) <= budget;
+    if (state == kSome) return rest_.emplace(side, p), some(side, p) <= budget;
+    if (state < kBorrowingAny) return jump(side, state, p, budget);
+    // A run of unpaired nucleotides is a loop here, so that no input can make the search deep.
+    for (; (state != kOne && state != kTwo) || some(side, p) <= budget; ++p) {
+      Move<R> moves[kStates];
+      int count = 0;
+      const auto define = [&](int from, auto... each) __attribute__((always_inline)) {
+        if (from == state) ((moves[count++] = each), ...);
+      };
+      junction_.define_tails(p, define), junction_.define_states(p, define);
+      R again = R::zero();
+      for (const Move<R>* move = moves; move != moves + count; ++move) {
+        if (move->to == state)
+          again = move->weight;
+        else if (!move->weight.is_zero() &&
+                 reach(side, move->to, p + move->reads, budget - move->weight.raw))
+          return true;
+      }
+      if (again.is_zero()) break;
+      budget -= again.raw;
+    }
+    return false;
+  }
+
+  bool jump(Side side, int state, int p, int64_t budget) {
+    const bool more = state >= kOpenMore;
+    const int offset = state - origin(kOpen, false, more), use = std::min<int>(offset, kBare);
+    const int64_t bonus = solution_.loops.tables.best_bonus.raw;
+    bool done = false;
+    solution_.for_each_branch(side, p, end_, [&](const Branch<R>& branch, bool wobble, Side rest) {
+      if (done || origin(use, wobble, more) != state || branch.weight(use).is_zero()) return;
+      const int after = branch.end + 1;
+      const int64_t left = budget - branch.weight(use).raw;
+      done = bonus + (more ? some(rest, after) : none(rest, after)) <= left &&
+             reach(rest, branch.target(use, wobble, more), after, left);
+      if (done) found_->push_back({p, branch.end});
+    });
+    return done;
+  }
+
+  const Solution<R>& solution_;
+  const Junction<R>& junction_;
+  std::vector<int64_t> runs_;  // the energy of leaving all before each position unpaired
+  int end_ = 0;
+  PairList* found_ = nullptr;
+  std::optional<std::pair<Side, int>> rest_;
+};
+
+}  // namespace rm
