@@ -6,7 +6,6 @@ import warnings
 import numpy as np
 
 from rnastructure_markov.compat.arguments import Arguments, Flag, choice, count, number
-from rnastructure_markov.compat.files import read_constraint_file
 from rnastructure_markov.compat.model_flags import MODEL_FLAGS, chosen_model
 from rnastructure_markov.compat.restraints import Restraints
 from rnastructure_markov.core.arrays import FloatArray
@@ -14,6 +13,7 @@ from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.folding.options import COLDEST, HOTTEST, LARGEST_MAX_LOOP, EnergyOptions
 from rnastructure_markov.folding.parameters import ZERO_CELSIUS
 from rnastructure_markov.folding.resources import available_cores
+from rnastructure_markov.formats.constraints import read_constraints
 from rnastructure_markov.formats.source import Source
 
 
@@ -96,7 +96,7 @@ def search_options(arguments: Arguments) -> EnergyOptions:
     """Return the options for `SEARCH_FLAGS`."""
     path = arguments.constraint
     return EnergyOptions(
-        constraints=None if path is None else read_constraint_file(path),
+        constraints=None if path is None else read_constraints(path),
         max_distance=arguments.maxdistance,
         max_loop=arguments.loop,
         isolated=bool(arguments.isolated),

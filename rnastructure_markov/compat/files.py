@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import TextIO
 
-from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import InputWarning
 from rnastructure_markov.formats.ct import write_ct
 from rnastructure_markov.formats.fasta import fasta_records, headed_blocks
@@ -17,7 +16,6 @@ from rnastructure_markov.formats.source import Source
 
 BRACKET_LAYOUTS = ("simple", "side", "multi", "full")
 _SEQ_END = re.compile(r"[A-Za-z\s]*1")
-_EMPTY_MICROARRAY_SECTION = re.compile(r"Microarray Constraints:\s*0?\s*\Z", re.IGNORECASE)
 
 
 class _Edited(Source):
@@ -46,15 +44,6 @@ def read_sequence(path: str) -> tuple[str, str]:
         )
     # Clients that write an empty title expect nothing after the energy.
     return "" if headed and not first.named else first.name, first.checked_sequence()
-
-
-def read_constraint_file(path: str) -> Constraints:
-    """Read constraints. SuperFold adds an empty last section, and arnie omits a line end."""
-    from rnastructure_markov.formats.constraints import read_constraints
-
-    source = Source(path)
-    text = _EMPTY_MICROARRAY_SECTION.sub("", "".join(source.chunks()))
-    return read_constraints(_Edited(source, text.replace("-1FMN:", "-1 FMN:")))
 
 
 def read_structure_file(path: str) -> list[NamedStructure]:

@@ -7,8 +7,10 @@ from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.formats.source import Readable, Source, as_source, excerpt
 
 SECTION_START = re.compile(r"\s*(DS|SS|Mod|Pairs|FMN|FMS|Forbids)\s*:", re.IGNORECASE)
-_TOKEN = re.compile(r"[A-Za-z][\w ]*:|[^\s,;]+")
+# arnie writes no line end between a -1 and the next heading.
+_TOKEN = re.compile(r"[A-Za-z][\w ]*:|-1(?=[A-Za-z]+:)|[^\s,;]+")
 _PAIR_SECTIONS = ("pairs", "forbids")
+_MICROARRAY = "microarray constraints:"  # SuperFold ends its files with a count of 0 for these
 
 
 def read_constraint_sections(path: Readable) -> dict[str, list[int]]:
@@ -23,6 +25,11 @@ def read_constraint_sections(path: Readable) -> dict[str, list[int]]:
             if heading := SECTION_START.fullmatch(token):
                 section, closed = heading[1].lower().replace("fms", "fmn"), False
                 sections.setdefault(section, [])
+            elif token.lower() == _MICROARRAY:
+                section = _MICROARRAY
+            elif section == _MICROARRAY:
+                if token != "0":
+                    raise source.error("microarray constraints aren't supported", number)
             elif section is None or not re.fullmatch(r"-1|0*[1-9]\d{0,8}", token, re.ASCII):
                 raise source.error(
                     f"{excerpt(token)} is neither a position under a heading, nor one of "
