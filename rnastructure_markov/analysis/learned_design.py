@@ -11,6 +11,8 @@ from rnastructure_markov.probing.learned import ARMS, CONTEXTS, REAGENTS, Weight
 from rnastructure_markov.probing.learned_features import PROFILE_TRACKS, SIGNAL_TRACKS, reads
 
 DECIMALS = 3
+# The fitted model and Deigan's go wrong on different RNAs, so the two are blended.
+FITTED_SHARE, DEIGAN_SHARE = 0.75, 0.3
 _HELIX = ("paired", "stacked")
 _LOOPS = (*ARMS, "multiloop", "exterior")
 
@@ -56,13 +58,22 @@ def _profile_parameters() -> Iterator[Parameter]:
     yield from _each([f"{arm} last" for arm in ARMS], ["level[+1]"], 0.3)
 
 
-PARAMETERS = (*_sequence_parameters(), *_profile_parameters())
+# The fit leaves this one at 0; it is for `blended`.
+_DEIGAN = Parameter("stacked", "deigan", 1e-4)
+PARAMETERS = (*_sequence_parameters(), *_profile_parameters(), _DEIGAN)
 FEATURES = sorted({parameter.feature for parameter in PARAMETERS})
 CONTEXT_INDEX = np.array([CONTEXTS.index(parameter.context) for parameter in PARAMETERS])
 FEATURE_INDEX = np.array([FEATURES.index(parameter.feature) for parameter in PARAMETERS])
 SPREADS = np.array([parameter.spread for parameter in PARAMETERS])
 READS_SIGNAL = np.array([reads(parameter.feature, SIGNAL_TRACKS) for parameter in PARAMETERS])
 APPLIES = {r: np.array([r in parameter.reagents for parameter in PARAMETERS]) for r in REAGENTS}
+
+
+def blended(values: FloatArray, gain: float) -> FloatArray:
+    """The values to predict with. `gain` multiplies the fitted ones that read reactivities."""
+    blend = FITTED_SHARE * np.where(READS_SIGNAL, gain * values, values)
+    blend[PARAMETERS.index(_DEIGAN)] = DEIGAN_SHARE
+    return blend
 
 
 def as_weights(values: FloatArray, reagents: Sequence[str]) -> Weights:

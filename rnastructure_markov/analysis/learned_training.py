@@ -7,7 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from rnastructure_markov.analysis.learned_design import READS_SIGNAL, SPREADS, as_weights
+from rnastructure_markov.analysis.learned_design import SPREADS, as_weights, blended
 from rnastructure_markov.analysis.learned_examples import Example, Slope
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
@@ -70,7 +70,7 @@ def train_learned(
         "gain": gain,
         "families": sorted({example.rna.family for example in examples}),
     }
-    return LearnedModel(as_weights(_amplified(values, gain), reagents), training, reagents[0])
+    return LearnedModel(as_weights(blended(values, gain), reagents), training, reagents[0])
 
 
 def _examples(rnas: Sequence[ReferenceRna]) -> list[Example]:
@@ -112,10 +112,6 @@ def _slopes(
     )
 
 
-def _amplified(values: FloatArray, gain: float) -> FloatArray:
-    return np.where(READS_SIGNAL, gain * values, values)
-
-
 def _choose_gain(
     examples: Sequence[Example],
     objective: _Quadratic,
@@ -134,7 +130,7 @@ def _choose_gain(
 
     def weighted_f1(trial: tuple[float, Example]) -> float:
         gain, example = trial
-        return example.weight * example.f1(_amplified(without[example.rna.family], gain))
+        return example.weight * example.f1(blended(without[example.rna.family], gain))
 
     scores = []
     for value in ordered_map(weighted_f1, product(GAINS, examples), threads=threads):

@@ -14,10 +14,13 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.sequence import LETTERS, C, encode
+from rnastructure_markov.probing.deigan import deigan_energies
 from rnastructure_markov.probing.normalisation import FEWEST_VALUES
+from rnastructure_markov.probing.states import CLIP
+from rnastructure_markov.probing.terms import Conditions
 
 SEQUENCE_TRACKS = ("one", "A", "C", "G", "U", "nearby_A", "nearby_GC", "overall_GC")
-SIGNAL_TRACKS = ("level", "rank")
+SIGNAL_TRACKS = ("level", "rank", "deigan")
 PROFILE_TRACKS = ("measured", *SIGNAL_TRACKS)
 _FACTOR = re.compile(rf"({'|'.join(SEQUENCE_TRACKS + PROFILE_TRACKS)})(?:\[([+-][0-9])\])?")
 _REACH = 9
@@ -26,6 +29,9 @@ _NEARBY = np.exp(-0.5 * (np.arange(-_REACH, _REACH + 1) / 3) ** 2)
 _SPREAD = 3**-0.5
 # Ordinary profiles are within these limits. They hold back one that is nearly all zeros.
 _LEAST_CONTRAST, _HIGHEST_LEVEL = 0.1, 2.0
+# The typical reactive value of a normalised profile, and Deigan's term for that scale.
+_TYPICAL = 0.8
+_DEIGAN = Conditions(slope=1.8, intercept=-0.6, rt=math.nan, truncate=False)
 # Neighbours' ranks correlate by about 0.5 in published profiles, rarely under 0.2; in noise, by 0.
 _USUAL_CORRELATION, _TRUSTED_CORRELATION = 0.5, 0.2
 # A letter's mean rank, and the correlation, start from this many imagined ordinary values.
@@ -66,11 +72,18 @@ def tracks_of(sequence: str, values: FloatArray) -> dict[str, FloatArray]:
     tracks["overall_GC"] = np.full(len(codes), 8 * (np.clip(strong.mean(), 0.3, 0.75) - 0.55))
 
     measured = ~np.isnan(values)
-    level, rank = np.zeros((2, len(codes)))
+    level, rank, deigan = np.zeros((3, len(codes)))
     known = values[measured]
     if len(known) and known.max() > max(known.min(), 0):
-        level[measured], rank[measured] = _levels(known), _ranks(known)
-    return tracks | {"measured": measured.astype(float), "level": level, "rank": rank}
+        relative = _relative(known)
+        level[measured], rank[measured] = _levels(relative), _ranks(known)
+        deigan[measured] = deigan_energies(np.minimum(_TYPICAL * relative, CLIP), _DEIGAN)
+    return tracks | {
+        "measured": measured.astype(float),
+        "level": level,
+        "rank": rank,
+        "deigan": deigan,
+    }
 
 
 def _nearby(track: FloatArray) -> FloatArray:
@@ -84,11 +97,17 @@ def _ranks(values: FloatArray) -> FloatArray:
     return doubled / len(values) - 1
 
 
-def _levels(values: FloatArray) -> FloatArray:
-    """Reactivities on a curve that flattens above the typical reactive value, standardised."""
+def _relative(values: FloatArray) -> FloatArray:
+    """In units of the typical reactive value; negative values count as 0."""
     positive = np.maximum(values, 0) / values.max()
     typical = np.sort(positive)[int(0.6 * len(values)) : int(0.95 * len(values)) + 1].mean()
-    saturated = positive / (positive + (typical or 1.0))
+    relative: FloatArray = positive / (typical if typical > 1e-9 else 1.0)
+    return relative
+
+
+def _levels(relative: FloatArray) -> FloatArray:
+    """On a curve that flattens above the typical reactive value, standardised."""
+    saturated = relative / (relative + 1)
     standard = (saturated - saturated.mean()) / max(saturated.std(), _LEAST_CONTRAST)
     levels: FloatArray = np.minimum(_SPREAD * standard, _HIGHEST_LEVEL)
     return levels
