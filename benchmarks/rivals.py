@@ -11,7 +11,8 @@ from rnastructure_markov.datasets.records import ReferenceRna
 
 
 def _values(rna: ReferenceRna) -> list[float]:
-    return np.nan_to_num(rna.reactivities, nan=-999).tolist()
+    # ViennaRNA takes a negative value as missing, and does better if it is given as 0.
+    return np.nan_to_num(np.maximum(rna.reactivities, 0), nan=-999).tolist()
 
 
 def vienna(rna: ReferenceRna, probing: bool = True) -> Structure:
