@@ -15,6 +15,7 @@ from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna, check_reagents
+from rnastructure_markov.probing.learned import LearnedModel
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, resolve_model
 from rnastructure_markov.probing.terms import ProbingModel
@@ -107,6 +108,13 @@ def benchmark(
         models = {BASELINE: resolve_model(BASELINE), **models}
     for name, model in models.items():
         check_reagents(dataset, model.reagents, f"the model {name}")
+        if isinstance(model, LearnedModel) and not pretrained:
+            warnings.warn(
+                f"the model {name} is used as it is, so its score isn't held out for RNAs of the "
+                "families that it was fitted on, which its file lists",
+                InputWarning,
+                stacklevel=2,
+            )
     templates = {name: m for name, m in models.items() if isinstance(m, MarkovModel)}
     choices, tuning = {}, 0.0
     if templates and not pretrained:

@@ -29,7 +29,7 @@ def read_constraint_sections(path: Readable) -> dict[str, list[int]]:
                 section = _MICROARRAY
             elif section == _MICROARRAY:
                 if token != "0":
-                    raise source.error("microarray constraints aren't supported", number)
+                    raise source.error("Microarray Constraints aren't supported", number)
             elif section is None or not re.fullmatch(r"-1|0*[1-9]\d{0,8}", token, re.ASCII):
                 raise source.error(
                     f"{excerpt(token)} is neither a position under a heading, nor one of "

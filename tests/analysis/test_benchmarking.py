@@ -98,3 +98,9 @@ def test_cross_validated_markov_beats_deigan_on_the_weeks_set(shared):
     assert (
         result.summary.set_index("model").loc["markov", COLUMNS] >= [84.2, 81.9, 87.6, 85.7]
     ).all()
+
+
+def test_a_learned_model_is_said_not_to_be_held_out():
+    with pytest.warns(InputWarning, match="isn't held out"):
+        result = benchmark(simulated_dataset(), ["learned"])
+    assert not result.summary["cross_validated"].any()

@@ -21,5 +21,5 @@ def test_they_read_as_the_clean_file(text, tmp_path):
 
 def test_microarray_constraints_are_refused_by_name(tmp_path):
     (tmp_path / "x.con").write_text(SECTIONS + "Microarray Constraints:\n1\n2 8 3\n")
-    with pytest.raises(rm.InputError, match="line 17: microarray"):
+    with pytest.raises(rm.InputError, match="line 17: Microarray"):
         read_constraints(tmp_path / "x.con")
