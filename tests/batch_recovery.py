@@ -104,7 +104,7 @@ def check_recovery(folder, records, longest, options=()):
             resource.prlimit(client.pid, resource.RLIMIT_FSIZE, (100, 100))
             message = client.communicate()[1]
             assert client.returncode == 2 and "make room" in message, message
-            assert "Traceback" not in message and not (output / "summary.tsv").exists()
+            assert "Traceback" not in message and not (output / "summary.tsv").exists(), message
             kept = saved.look()
             print(f"no room to write: {kept} records saved")
 

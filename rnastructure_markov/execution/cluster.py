@@ -83,13 +83,16 @@ def cluster_pool(address: str) -> Iterator[Pool]:
     """Connect to a scheduler. Tasks wait for workers, and those of a dead worker run again."""
     if not address:  # Dask would start a cluster of its own
         raise InputError("the scheduler's address is empty")
-    # The client logs a lost connection with tracebacks; `_plain_errors` says it in a line.
-    log = logging.getLogger("distributed")
-    level = log.level
+    # Dask logs a lost connection with tracebacks, which `_plain_errors` says in a line. Tornado
+    # does the same for each result that is still on its way when the client closes.
+    logs = [logging.getLogger(name) for name in ("distributed", "tornado.application")]
+    levels = [log.level for log in logs]
     cluster = _Cluster(address)
-    log.setLevel(logging.CRITICAL)
+    for log in logs:
+        log.setLevel(logging.CRITICAL)
     try:
         yield Pool(cluster.submit, cluster.size, cluster.result)
     finally:
         cluster.client.close()
-        log.setLevel(level)
+        for log, level in zip(logs, levels, strict=True):
+            log.setLevel(level)

@@ -1,5 +1,6 @@
 import os
 import socket
+import subprocess
 import sys
 import time
 from concurrent.futures import CancelledError
@@ -67,3 +68,19 @@ def test_an_address_without_a_scheduler_is_one_message():
         for address in (f"127.0.0.1:{port}", f"foo://127.0.0.1:{port}", "127.0.0.1:x"):
             with pytest.raises(InputError, match="can't connect to a Dask scheduler"):
                 list(ordered_map(abs, [1], scheduler=address))
+
+
+def test_leaving_a_map_while_results_arrive_prints_nothing(tmp_path):
+    script = """
+import sys
+from rnastructure_markov.execution.mapping import ordered_map
+for taken in range(1, 25):
+    results = ordered_map(bytes, [2_000_000] * 200, scheduler=sys.argv[1])
+    for _ in range(taken % 4 + 1):
+        next(results)
+    results.close()
+"""
+    with local_cluster(tmp_path) as cluster:
+        command = [sys.executable, "-c", script, cluster.address]
+        finished = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert finished.stderr == ""
