@@ -85,7 +85,8 @@ def cluster_pool(address: str) -> Iterator[Pool]:
         raise InputError("the scheduler's address is empty")
     # Dask logs a lost connection with tracebacks, which `_plain_errors` says in a line. Tornado
     # does the same for each result that is still on its way when the client closes.
-    logs = [logging.getLogger(name) for name in ("distributed", "tornado.application")]
+    names = ("distributed", "distributed.client", "tornado.application")
+    logs = [logging.getLogger(name) for name in names]
     levels = [log.level for log in logs]
     cluster = _Cluster(address)
     for log in logs:
