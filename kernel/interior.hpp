@@ -113,7 +113,7 @@ class Interior {
       const Mask present = present_[(i + 1 + a) % kSmallRows] >> (kMaskOrigin + 1 - b);
       for (uint64_t bits = closing & static_cast<uint64_t>(present); bits; bits &= bits - 1) {
         const int lane = __builtin_ctzll(bits);
-        values[lane] += inner[lane] * loops_.two_pair_loop(i, first_closing + lane, a, b);
+        values[lane].add_product(inner[lane], loops_.two_pair_loop(i, first_closing + lane, a, b));
       }
     };
     add_small(0, 0), add_small(0, 1), add_small(1, 0), add_small(1, 1), add_small(1, 2);
@@ -195,8 +195,8 @@ class Interior {
       sum = R::add_product(sum, long_bulges, broadcast(end));
       sum = R::add_product(sum, loops_1xn, broadcast(one_after_i * mismatch_1xn));
       R value = reduce<R>(sum);
-      value += bulges.values[lane + 1] * end;
-      value += nx1.values[lane] * loops_.arm(kInternalArm, j - 1, 1) * mismatch_1xn;
+      value.add_product(bulges.values[lane + 1], end);
+      value.add_product(nx1.values[lane] * loops_.arm(kInternalArm, j - 1, 1), mismatch_1xn);
       values[lane] = value;
     }
   }

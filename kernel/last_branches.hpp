@@ -25,6 +25,11 @@ class LastBranches {
     first_column_ = first_column, known_ = known, past_unknown_ = false;
     lanes_ = std::min(Pairing::kMaskBits, junction_.loops.problem.length - first_column - 2);
     by_branch_.clear(), by_closing_.clear();
+    columns_by_letter_.clear();
+    for (int letter = kA; letter <= kU; ++letter)
+      for (int column = 0; column <= lanes_; ++column)
+        if (junction_.loops.letters[first_column + column] == letter)
+          columns_by_letter_.push_back(column);
     for (int lane = 0; lane < lanes_; ++lane) {
       const int j = first_column + 2 + lane;
       for (const bool closing : {false, true}) {
@@ -94,11 +99,14 @@ class LastBranches {
     if (!(next | after_next)) return;
     const int first = chart.columns(start).first;
     const R *some = &chart.some(start, first), *in_bulk = &closing_sums_[start % kBlockRows];
+    const ptrdiff_t origin = -ptrdiff_t{first} * kBlockRows;
     const auto sum = [&](int list) __attribute__((always_inline)) {
       R even = in_bulk_ ? in_bulk[list * kBlockRows] : R::zero(), odd = R::zero();
       for (const Entry& entry : by_closing_[list]) {
-        even += entry.weight * some[std::max(entry.before - first, 0) * kBlockRows];
-        std::swap(even, odd);
+        even.add_product(entry.weight,
+                         some[std::max<ptrdiff_t>(entry.before, first) * kBlockRows + origin]);
+        // Two sums hide the latency of floating-point addition.
+        if constexpr (!R::kMinimises) std::swap(even, odd);
       }
       even += odd;
       return even;
@@ -110,7 +118,7 @@ class LastBranches {
     }
     for (; after_next; after_next &= after_next - 1) {
       const int lane = __builtin_ctzll(after_next);
-      across_[start % 2].values[lane] = sum(lane * kClosingKinds + kAcrossClosing);
+      across_[start & 1].values[lane] = sum(lane * kClosingKinds + kAcrossClosing);
     }
   }
 
@@ -118,7 +126,7 @@ class LastBranches {
   RM_INLINE R close(int i, int j) const {
     const int lane = j - first_column_ - 2;
     R sum = stacked_.values[lane];
-    sum += across_[i % 2].values[lane] * junction_.across_closing(i, j);
+    sum.add_product(across_[i & 1].values[lane], junction_.across_closing(i, j));
     return sum;
   }
 
@@ -142,30 +150,35 @@ class LastBranches {
   // Returns whether there was anything to sum.
   bool sum_branches(int row, const Chart<R>& chart) {
     const int first = chart.columns(row).first;
-    Span<Entry> lists[kBranchLists];
-    int lowest = known_, highest = first;
-    for (int list = 0; list < kBranchLists; ++list) {
-      // Those out of the chart's reach would add nothing.
-      Span<Entry>& entries = lists[list] = by_branch_[list];
-      if (entries.size() > 0 && entries.last[-1].before <= first)
-        entries.last = std::partition_point(entries.first, entries.last,
-                                            [&](const Entry& each) { return each.before > first; });
-      if (entries.size() == 0) continue;
-      highest = std::max(highest, entries.first->before);
-      lowest = std::min(lowest, entries.last[-1].before);
-    }
+    // Lists of one kind whose branches end in the same letter need the same rows: they go together.
+    struct List {
+      R* sums;
+      Span<Entry> entries;
+    } lists[kBranchLists], *end = lists;
+    int highest = first;
+    for (const int kinds : {0, kLentKind})
+      for (const int column : columns_by_letter_)
+        for (int list = column * kBranchKinds + kinds, stop = list + 2; list < stop; ++list) {
+          if (by_branch_[list].size() == 0) continue;
+          *end++ = {&branch_sums_[list * kBlockRows], by_branch_[list]};
+          highest = std::max(highest, by_branch_[list].first->before);
+        }
     if (highest == first) return false;
     std::fill_n(branch_sums_.data(), kBranchLists * kBlockRows, R::zero());
     const R* origin = &chart.some(row - row % kBlockRows, first);
-    for (int chunks = chunks_for<R>((highest - lowest + 1) * kBlockRows); chunks > 0; --chunks)
-      for (int list = 0; list < kBranchLists; ++list) {
-        const Span<Entry> entries = take_share(lists[list], chunks);
-        if (entries.size() == 0) continue;
-        sum_rows<true, kBlockRows>(&branch_sums_[list * kBlockRows], entries.size(), [&](int k) {
-          const Entry& entry = entries.first[k];
-          return WeightedRow<R>{entry.weight, origin + (entry.before - first) * kBlockRows};
+    // Entries at the first column or before would add nothing.
+    for (int stop = highest; stop > first;) {
+      stop -= std::min(chunk_positions<R>(kBlockRows) / 4 * 3, stop - first);
+      for (List* list = lists; list != end; ++list) {
+        const Span<Entry> now =
+            take_while(list->entries, [&](const Entry& each) { return each.before > stop; });
+        if (now.size() == 0) continue;
+        sum_rows<true, kBlockRows>(list->sums, now.size(), [&](int k) {
+          return WeightedRow<R>{now.first[k].weight,
+                                origin + (now.first[k].before - first) * kBlockRows};
         });
       }
+    }
     return true;
   }
 
@@ -177,6 +190,7 @@ class LastBranches {
   int first_column_ = 0, known_ = 0, lanes_ = 0;
   // Each closing list starts with the entries that lie past `known`, which never go in bulk.
   int unknown_[kClosingLists];
+  std::vector<int> columns_by_letter_;
   bool past_unknown_ = false, in_bulk_ = false;
 };
 

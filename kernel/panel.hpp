@@ -90,9 +90,8 @@ class Panel {
         for (const bool wobble : {false, true}) {
           Span<Branch<R>> near = pass_.charts[kInside]->branches(p, wobble);
           const int limit = std::min(high - 2, last_known);
-          const Branch<R>* stop = near.first;
-          while (stop != near.last && stop->end <= limit) ++stop;
-          segments.template add_branches<true>(p, wobble, {near.first, stop}, segments);
+          near = take_while(near, [&](const Branch<R>& branch) { return branch.end <= limit; });
+          segments.template add_branches<true>(p, wobble, near, segments);
         }
         fill_row(side, p, closing);
       }
@@ -184,7 +183,7 @@ class Panel {
       if (side == kOutside) branched += last_branches_[side]->close(i, j);
       multiloop.for_each_opening(
           i, j, [&](R weight, int state, int start, int end) __attribute__((always_inline)) {
-            branched += weight * (start == i + 1 ? next : after_next).at(state, end);
+            branched.add_product(weight, (start == i + 1 ? next : after_next).at(state, end));
           });
       multiloops[lane] = branched * multiloop.closure(i, j);
     }

@@ -6,9 +6,6 @@
 #include "buffer.hpp"
 #include "simd.hpp"
 
-#ifndef RM_CHUNK
-#define RM_CHUNK 65536
-#endif
 namespace rm {
 
 // The tables are filled in panels of this many columns, so that a panel's rows stay in cache.
@@ -16,18 +13,22 @@ inline constexpr int kColumns = 64;
 // A panel's rows are filled in blocks. What lies beyond a block is added to all its rows at once.
 inline constexpr int kBlockRows = 32;
 
-// A sum over many rows goes in chunks whose rows stay in cache, while each of several lists takes
-// an equal share of its entries. A minimising ring keeps too few entries for that to pay.
+// A sum over many rows goes in chunks of this many positions, whose rows then stay in the
+// first-level cache for all the lists that need them. A minimising ring's lists are too sparse.
 template <class R>
-int chunks_for(size_t values) {
-  constexpr size_t kChunkBytes = RM_CHUNK;
-  return R::kMinimises ? 1 : values * sizeof(R) / kChunkBytes + 1;
+constexpr int chunk_positions(int row_width) {
+  constexpr int kBytes = 80 << 10;  // lists that go together use about a quarter of the positions
+  return R::kMinimises ? 1 << 30 : kBytes / (row_width * sizeof(R));
 }
 
-template <class T>
-RM_INLINE Span<T> take_share(Span<T>& list, int chunks_left) {
+// Splits off the items at the front of a list that belong to a chunk.
+template <class T, class InChunk>
+RM_INLINE Span<T> take_while(Span<T>& list, InChunk in_chunk) {
   const T* first = list.first;
-  list.first += (list.size() + chunks_left - 1) / chunks_left;
+  if (list.size() > 0 && in_chunk(list.last[-1]))
+    list.first = list.last;
+  else
+    while (list.size() > 0 && in_chunk(*list.first)) ++list.first;
   return {first, list.first};
 }
 
@@ -58,9 +59,11 @@ RM_INLINE void sum_rows(R* out, int count, Term term) {
     for (int index = 0; index < count; ++index) {
       const WeightedRow<R> next = term(index);
       const typename R::Vector weight = broadcast(next.weight);
+      const R* row = next.row + strip;
+      asm("" : "+r"(row));  // or GCC gives each vector an index register, and runs out of them
 #pragma GCC unroll 8
       for (int v = 0; v < kVectors; ++v)
-        sums[v] = R::add_product(sums[v], weight, load(next.row + strip + v * kLanes<R>));
+        sums[v] = R::add_product(sums[v], weight, load(row + v * kLanes<R>));
     }
 #pragma GCC unroll 8
     for (int v = 0; v < kVectors; ++v) store(out + strip + v * kLanes<R>, sums[v]);

@@ -51,6 +51,7 @@ struct StepEnergy {
   Total total() const { return {is_zero() ? kInfinity : raw}; }
   void operator+=(StepEnergy other) { raw = std::min(raw, other.raw); }
   StepEnergy operator*(StepEnergy other) const { return {std::min(raw + other.raw, kImpossible)}; }
+  void add_product(StepEnergy a, StepEnergy b) { raw = std::min(raw, a.raw + b.raw); }
   StepEnergy operator/(StepEnergy other) const { return {raw - other.raw}; }
   static Vector plus(Vector a, Vector b) { return a < b ? a : b; }
   static Vector times(Vector a, Vector b) { return plus(a + b, broadcast(zero())); }
@@ -110,6 +111,7 @@ struct Weight {
   Total total() const { return {raw, 0}; }
   void operator+=(Weight other) { raw += other.raw; }
   Weight operator*(Weight other) const { return {raw * other.raw}; }
+  void add_product(Weight a, Weight b) { raw += a.raw * b.raw; }
   Weight operator/(Weight other) const { return {raw / other.raw}; }
   static Vector plus(Vector a, Vector b) { return a + b; }
   static Vector times(Vector a, Vector b) { return a * b; }
@@ -141,6 +143,7 @@ struct LogWeight {
     if (gap < kNegligible && !is_zero()) raw += std::log1p(std::exp(-gap));
   }
   LogWeight operator*(LogWeight other) const { return {raw + other.raw}; }
+  void add_product(LogWeight a, LogWeight b) { *this += a * b; }
   LogWeight operator/(LogWeight other) const { return {raw - other.raw}; }
 
   static Vector plus(Vector a, Vector b) {

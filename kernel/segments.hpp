@@ -81,9 +81,14 @@ class Segments {
       for (int p = low; p < high; ++p)
         for (const bool wobble : {false, true})
           if (kPartner[junction_.loops.letters[p]][wobble] == letter)
-            *end++ = {p, wobble, {}, ending_between(chart.branches(p, wobble), first, last)};
-      for (int chunks = chunks_for<R>((last - first) / 4 * kColumns); chunks > 0; --chunks) {
-        for (List* list = lists; list != end; ++list) list->now = take_share(list->later, chunks);
+            *end++ = {p, wobble, {}, chart.branches(p, wobble)};
+      for (List* list = lists; list != end; ++list)
+        take_while(list->later, [&](const Branch<R>& branch) { return branch.end < first; });
+      for (int stop = first; stop <= last;) {
+        stop += std::min(chunk_positions<R>(kColumns), last + 1 - stop);
+        for (List* list = lists; list != end; ++list)
+          list->now =
+              take_while(list->later, [&](const Branch<R>& each) { return each.end < stop; });
         for_each_use([&](auto use) {
           for (const List* list = lists; list != end; ++list)
             jump<use, true>(list->p, list->wobble, list->now, rest);

@@ -9,7 +9,7 @@ from oracle import INF, TYPES, Oracle
 
 from rnastructure_markov.probing import terms as rows
 
-NO_PAIR, UNKNOWN = len(TYPES), 4
+NO_PAIR = len(TYPES)
 PAIR_TYPES = np.array([[[*TYPES, a + b].index(a + b) for b in "ACGUN"] for a in "ACGUN"])
 MARGIN = 40  # columns of padding, which negative indices reach too
 
@@ -21,6 +21,7 @@ class LongOracle(Oracle):
         self.pair, self.bare, self.mismatched, self.one, self.two, self.some = np.full(
             (6, size, size), INF
         )
+        self.starts_pair = np.zeros(n, bool)
         self.multi, exterior = (
             np.append(self.terms[row], np.zeros(MARGIN)) for row in (rows.MULTILOOP, rows.EXTERIOR)
         )
@@ -31,28 +32,48 @@ class LongOracle(Oracle):
         self.arms = {
             kind.start: self.arm_table(kind, max_loop) for kind in (rows.INTERNAL, rows.BULGE)
         }
+        letters = Oracle("ACGUN", None, celsius=self.celsius)
+        self.flush_table, self.across_table = np.full((2, 5, 5, 5, 5), INF)
+        for four in np.ndindex(4, 4, 4, 4):
+            self.across_table[four] = letters.coax(*four)
+            if letters.pairable(*four[:2]) and letters.pairable(*four[2:]):
+                self.flush_table[four] = letters.stack(*four)
         tails = np.concatenate(([0], self.multi.cumsum()))
-        rest = np.zeros(size)
+        rest, branch = np.zeros(size), self.number("multiloop_branch")
         for i in range(n - 1, -1, -1):
             j = np.arange(i + 4, n)
             ends = j[self.allowed(i, j) & (j - i < (max_distance or n))]
             if len(ends):
                 self.add_pairs(i, ends, max_loop)
-            units = self.add(*self.units(i, j, exterior, 0.0))
+            alone, stacked = self.units(i, j, exterior)
+            units = self.add(alone, stacked)
             rest[i] = self.add(exterior[i] + rest[i + 1], self.fold(units + rest[j + 1]))
-
-            alone, stacked = self.units(i, j, self.multi, self.number("multiloop_branch"))
-            k = j[self.add(alone, stacked) < INF][:, None]
-            alone, stacked = alone[k - i - 4], stacked[k - i - 4]
-            tail = np.where(k <= j, tails[j + 1] - tails[k + 1], INF)
-            self.one[i, j] = self.add(self.multi[i] + self.one[i + 1, j], self.fold(alone + tail))
-            self.two[i, j] = self.add(
-                self.multi[i] + self.two[i + 1, j],
-                self.fold(stacked + tail),
-                self.fold(self.add(alone, stacked) + self.some[k + 1, j]),
-            )
-            self.some[i, j] = self.add(self.one[i, j], self.two[i, j])
+            if (exterior != self.multi).any():
+                alone, stacked = self.units(i, j, self.multi)
+            self.add_segments(i, j, alone + branch, stacked + 2 * branch, tails)
         return rest[0]
+
+    def add_segments(self, i, j, alone, stacked, tails):
+        either = self.add(alone, stacked)
+        for table, last in ((self.one, alone), (self.two, stacked)):
+            ending = self.over(
+                j[last < INF],
+                j,
+                lambda k, j, last=last: np.where(
+                    k <= j, last[k - i - 4] + tails[j + 1] - tails[k + 1], INF
+                ),
+            )
+            table[i, j] = self.add(self.multi[i] + table[i + 1, j], ending)
+        more = self.over(j[either < INF], j, lambda k, j: either[k - i - 4] + self.some[k + 1, j])
+        self.two[i, j] = self.add(self.two[i, j], more)
+        self.some[i, j] = self.add(self.one[i, j], self.two[i, j])
+
+    def over(self, k, j, energy):
+        """Combine energy(k, j) over all k up to each j, a few columns at a time."""
+        blocks = np.array_split(j, len(j) // 32 + 1)
+        return np.concatenate(
+            [self.fold(energy(k[k <= b.max(initial=0), None], b)) for b in blocks]
+        )
 
     def fold(self, energies):
         """Combine alternatives along the first axis."""
@@ -85,20 +106,16 @@ class LongOracle(Oracle):
     def ends(self, a, b):
         return np.where(self.types(a, b) < 2, 0.0, self.number("helix_end"))
 
-    def flush(self, a, b, c, d):
-        return self.table("stack", [(a, b), (d, c)])
+    def flush(self, *positions):
+        return self.by_letters(self.flush_table, *positions)
 
-    def across(self, a, b, c, d):
-        first, second = self.types(a, b), self.types(c, d)
-        wobble = (second == 2) | (second == 3)
-        paired = np.where(
-            wobble, self.number("coaxial_wobble"), self.number("coaxial_watson_crick")
+    def across(self, *positions):
+        return self.by_letters(self.across_table, *positions)
+
+    def by_letters(self, table, a, b, c, d):
+        return table.take(
+            125 * self.codes[a] + 25 * self.codes[b] + 5 * self.codes[c] + self.codes[d]
         )
-        energy = np.where(
-            (first < NO_PAIR) & (second < NO_PAIR), paired, self.number("coaxial_mismatch")
-        )
-        known = (self.codes[a] < UNKNOWN) & (self.codes[b] < UNKNOWN)
-        return np.where(known & (self.codes[c] < UNKNOWN) & (self.codes[d] < UNKNOWN), energy, INF)
 
     def allowed(self, i, j):
         inner = (self.types(i + 1, j - 1) < NO_PAIR) & (j - i > 5)
@@ -114,9 +131,9 @@ class LongOracle(Oracle):
     # Recursions
 
     def partners(self, i):
-        return np.flatnonzero(self.pair[i] < INF)[:, None]
+        return np.flatnonzero(self.pair[i] < INF)
 
-    def units(self, i, j, u, per_branch):
+    def units(self, i, j, u):
         """The energies of one branch, and of a coaxial stack of two, that fill i..j."""
         bare, mismatched = self.bare, self.mismatched
         alone = self.add(
@@ -125,25 +142,22 @@ class LongOracle(Oracle):
             bare[i, j - 1] + u[j] + self.table("dangle3", [(j - 1, i)], [j]),
             mismatched[i + 1, j - 1] + u[i] + u[j],
         )
-        k, m = self.partners(i), self.partners(i + 1)
-        stacked = self.add(
-            self.fold(bare[i, k] + bare[k + 1, j] + self.flush(k, i, k + 1, j)),
-            self.fold(
-                mismatched[i + 1, m]
-                + u[i]
-                + u[m + 1]
-                + bare[m + 2, j]
-                + self.across(m + 1, i, m + 2, j)
-            ),
-            self.fold(
-                bare[i, k]
-                + u[k + 1]
-                + u[j]
-                + mismatched[k + 2, j - 1]
-                + self.across(k, i, k + 1, j)
-            ),
+
+        def flush(k, j):
+            return bare[i, k] + self.flush(k, i, k + 1, j) + bare[k + 1, j]
+
+        def across_first(k, j):
+            first = mismatched[i + 1, k] + u[i] + u[k + 1]
+            return first + self.across(k + 1, i, k + 2, j) + bare[k + 2, j]
+
+        def across_second(k, j):
+            return bare[i, k] + u[k + 1] + self.across(k, i, k + 1, j) + mismatched[k + 2, j - 1]
+
+        return alone, self.add(
+            self.over(self.partners(i), j, flush),
+            self.over(self.partners(i + 1), j, across_first),
+            self.over(self.partners(i), j, across_second) + u[j],
         )
-        return alone + per_branch, stacked + 2 * per_branch
 
     def add_pairs(self, i, j, max_loop):
         options = [[self.hairpin(i, end) for end in j.tolist()], self.multiloops(i, j)]
@@ -155,6 +169,7 @@ class LongOracle(Oracle):
         self.pair[i, j] = (
             self.add(*options) + self.terms[rows.PAIRED, i] + self.terms[rows.PAIRED, j]
         )
+        self.starts_pair[i] = True
         self.bare[i, j] = self.pair[i, j] + self.ends(i, j)
         self.mismatched[i, j] = self.bare[i, j] + self.mismatches("terminal", j, i)
 
@@ -191,28 +206,41 @@ class LongOracle(Oracle):
         bare, mismatched, two, some, u = self.bare, self.mismatched, self.two, self.some, self.multi
         left, right, branch = u[i + 1], u[j - 1], self.number("multiloop_branch")
         both = left + right + self.mismatches("terminal", i, j)
-        k, m, q = self.partners(i + 1), self.partners(i + 2), np.arange(i + 2, j[-1])[:, None]
-        stacks = [
-            bare[i + 1, k] + self.flush(i, j, i + 1, k) + some[k + 1, j - 1],
-            bare[i + 2, m] + both + self.across(i + 1, j - 1, i + 2, m) + some[m + 1, j - 2],
-            mismatched[i + 2, m]
-            + left
-            + u[m + 1]
-            + self.across(i, j, i + 1, m + 1)
-            + some[m + 2, j - 1],
-            bare[q, j - 1] + self.flush(j - 1, q, j, i) + some[i + 1, q - 1],
-            bare[q, j - 2] + both + self.across(j - 2, q, j - 1, i + 1) + some[i + 2, q - 1],
-            mismatched[q, j - 2]
-            + right
-            + u[q - 1]
-            + self.across(j - 1, q - 1, j, i)
-            + some[i + 1, q - 2],
-        ]
+        starts = np.flatnonzero(self.starts_pair)
+
+        def flush_first(k, j):
+            return bare[i + 1, k] + self.flush(i, j, i + 1, k) + some[k + 1, j - 1]
+
+        def closing_to_first(k, j):
+            return bare[i + 2, k] + self.across(i + 1, j - 1, i + 2, k) + some[k + 1, j - 2]
+
+        def across_first(k, j):
+            first = mismatched[i + 2, k] + u[k + 1]
+            return first + self.across(i, j, i + 1, k + 1) + some[k + 2, j - 1]
+
+        def flush_last(q, j):
+            return some[i + 1, q - 1] + self.flush(j - 1, q, j, i) + bare[q, j - 1]
+
+        def closing_to_last(q, j):
+            return some[i + 2, q - 1] + self.across(j - 2, q, j - 1, i + 1) + bare[q, j - 2]
+
+        def across_last(q, j):
+            before = some[i + 1, q - 2] + u[q - 1]
+            return before + self.across(j - 1, q - 1, j, i) + mismatched[q, j - 2]
+
+        stacked = self.add(
+            self.over(self.partners(i + 1), j, flush_first),
+            self.over(self.partners(i + 2), j, closing_to_first) + both,
+            self.over(self.partners(i + 2), j, across_first) + left,
+            self.over(starts, j, flush_last),
+            self.over(starts, j, closing_to_last) + both,
+            self.over(starts, j, across_last) + right,
+        )
         inside = self.add(
             two[i + 1, j - 1],
             two[i + 2, j - 1] + left + self.table("dangle3", [(i, j)], [i + 1]),
             two[i + 1, j - 2] + right + self.table("dangle5", [(i, j)], [j - 1]),
             two[i + 2, j - 2] + both,
-            *(self.fold(stack) + branch for stack in stacks),
+            stacked + branch,
         )
         return inside + self.number("multiloop_initiation") + branch + self.ends(i, j)

@@ -22,7 +22,7 @@ INF = math.inf
 class Oracle:
     def __init__(self, sequence, terms, *, ensemble=False, celsius=37.0):
         self.s, self.n, self.terms, self.ensemble = sequence, len(sequence), terms, ensemble
-        self.t = free_energies(celsius)
+        self.celsius, self.t = celsius, free_energies(celsius)
         self.rt, self.large_loop = thermal_energy(celsius), large_loop_coefficient(celsius)
         self.loop, self.single_bulge = cache(self.loop), cache(self.single_bulge)
 
