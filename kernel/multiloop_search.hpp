@@ -26,7 +26,7 @@ class MultiloopSearch {
     while (rest_) {
       const auto [rest_side, p] = *rest_;
       const int64_t best = some(rest_side, p);
-      if (!reach(rest_side, kTwo, p, best) && !reach(rest_side, kOne, p, best))
+      if (!reach(rest_side, kOne, p, best) && !reach(rest_side, kTwo, p, best))
         throw std::logic_error("the traceback found no branches that give a stored value");
     }
     return true;
@@ -50,26 +50,29 @@ class MultiloopSearch {
     if (state == kNone) return rest_.reset(), none(side, p) <= budget;
     if (state == kSome) return rest_.emplace(side, p), some(side, p) <= budget;
     if (state < kBorrowingAny) return jump(side, state, p, budget);
+    if (state != kOne && state != kTwo) return move_on(side, state, p, budget);
     // A run of unpaired nucleotides is a loop here, so that no input can make the search deep.
-    for (; (state != kOne && state != kTwo) || some(side, p) <= budget; ++p) {
-      Move<R> moves[kStates];
-      int count = 0;
-      const auto define = [&](int from, auto... each) __attribute__((always_inline)) {
-        if (from == state) ((moves[count++] = each), ...);
-      };
-      junction_.define_tails(p, define), junction_.define_states(p, define);
-      R again = R::zero();
-      for (const Move<R>* move = moves; move != moves + count; ++move) {
-        if (move->to == state)
-          again = move->weight;
-        else if (!move->weight.is_zero() &&
-                 reach(side, move->to, p + move->reads, budget - move->weight.raw))
-          return true;
-      }
-      if (again.is_zero()) break;
-      budget -= again.raw;
-    }
+    // Ties go to the longest run, as they do in the exterior loop.
+    const auto left_at = [&](int start) { return budget - (runs_[start] - runs_[p]); };
+    int start = p;
+    while (some(side, start) <= left_at(start)) ++start;
+    while (start-- > p)
+      if (move_on(side, state, start, left_at(start))) return true;
     return false;
+  }
+
+  // Tries each move that leaves the state.
+  bool move_on(Side side, int state, int p, int64_t budget) {
+    Move<R> moves[kStates];
+    int count = 0;
+    const auto define = [&](int from, auto... each) __attribute__((always_inline)) {
+      if (from == state) ((moves[count++] = each), ...);
+    };
+    junction_.define_tails(p, define), junction_.define_states(p, define);
+    return std::any_of(moves, moves + count, [&](const Move<R>& move) {
+      return move.to != state && !move.weight.is_zero() &&
+             reach(side, move.to, p + move.reads, budget - move.weight.raw);
+    });
   }
 
   bool jump(Side side, int state, int p, int64_t budget) {
