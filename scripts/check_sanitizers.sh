@@ -15,5 +15,5 @@ LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.
 export LD_PRELOAD ASAN_OPTIONS=detect_leaks=0
 "$python" -S -P -c "from rnastructure_markov.folding import native
 assert native.kernel().__file__.startswith('$site')"
-"$python" -S -P -m pytest -q -n auto -p no:cacheprovider "$@" \
+"$python" -S -P -m pytest -q -p no:cacheprovider "$@" \
   tests/folding/test_{brute_force,golden,long,options,suboptimal}.py
