@@ -2,13 +2,13 @@
 
 import re
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TextIO
 
 from rnastructure_markov.core.errors import InputWarning
 from rnastructure_markov.formats.ct import write_ct
-from rnastructure_markov.formats.fasta import fasta_records, headed_blocks
+from rnastructure_markov.formats.fasta import fasta_records
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.records import NamedStructure, one_line
 from rnastructure_markov.formats.seq import seq_records
@@ -16,16 +16,6 @@ from rnastructure_markov.formats.source import Source
 
 BRACKET_LAYOUTS = ("simple", "side", "multi", "full")
 _SEQ_END = re.compile(r"[A-Za-z\s]*1")
-
-
-class _Edited(Source):
-    """Other text under a file's name."""
-
-    def __init__(self, original: Source, text: str) -> None:
-        self.name, self.stem, self._text = original.name, original.stem, text
-
-    def chunks(self) -> Iterator[str]:
-        yield self._text
 
 
 def read_sequence(path: str) -> tuple[str, str]:
@@ -50,27 +40,10 @@ def read_structure_file(path: str) -> list[NamedStructure]:
     """Read a CT or dot-bracket file. A structure with no title has an empty name."""
     from rnastructure_markov.formats.detect import read_structures
 
-    source = Source(path)
-    headed = any(text.lstrip().startswith(">") for _, text in source.lines())
     return [
         entry if (entry.title or "").strip() else replace(entry, name="", title="")
-        for entry in (_read_brackets(source) if headed else read_structures(source))
+        for entry in read_structures(path)
     ]
-
-
-def _read_brackets(source: Source) -> Iterator[NamedStructure]:
-    from rnastructure_markov.formats.dot_bracket import is_structure_line, read_dot_bracket
-
-    sequence = ""
-    for block in headed_blocks(source):
-        # In ct2dot's layout, only the first title has the sequence under it.
-        body = block.lines()
-        implied = [sequence] if sequence and body and is_structure_line(body[0][1]) else []
-        above = [""] * ((block.line or 1) - 1 - len(implied))  # keeps the line numbers
-        text = "\n".join([*above, f">{block.title}", *implied, block.text])
-        for entry in read_dot_bracket(_Edited(source, text)):
-            sequence = entry.sequence
-            yield entry
 
 
 def write_structure_file(

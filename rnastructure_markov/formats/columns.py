@@ -2,9 +2,9 @@
 
 import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, groupby, islice, zip_longest
+from itertools import chain, dropwhile, islice, zip_longest
 from typing import TypeAlias
 
 import numpy as np
@@ -21,6 +21,7 @@ from rnastructure_markov.formats.cells import (
 )
 from rnastructure_markov.formats.layout import Layout, is_header, layout_of
 from rnastructure_markov.formats.records import Record, Rows
+from rnastructure_markov.formats.runs import records_by_name
 from rnastructure_markov.formats.source import Line, Source, excerpt, is_comment
 
 CellRow: TypeAlias = tuple[int, list[str]]
@@ -33,7 +34,7 @@ _GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 def table_records(source: Source, column: str | None = None) -> Iterator[Record]:
     """Yield the profile in a table, or one for each name if it has a column of names."""
-    return records_from_cells(source, split_lines(source.lines()), column)
+    return records_from_cells(source, lambda: split_lines(source.lines()), column)
 
 
 def split_lines(lines: Iterable[Line]) -> Iterator[CellRow]:
@@ -54,10 +55,10 @@ def split_lines(lines: Iterable[Line]) -> Iterator[CellRow]:
 
 
 def records_from_cells(
-    source: Source, rows: Iterable[CellRow], column: str | None = None
+    source: Source, read: Callable[[], Iterable[CellRow]], column: str | None = None
 ) -> Iterator[Record]:
-    """Read a table that is already in cells."""
-    rows = iter(rows)
+    """Read a table that is already in cells. Each call of `read` starts from its first row."""
+    rows = iter(read())
     header, sample = _skip_titles(source, list(islice(rows, _SAMPLE_ROWS)))
     body: Iterable[CellRow] = chain(sample, rows)
     if header is None:  # a column may be empty for a long way down, so look at every row
@@ -74,17 +75,13 @@ def records_from_cells(
     if (name_column := layout.name) is None:
         yield _Table(source, layout, list(body)).record(None)
         return
-    seen = set()
-    for name, group in groupby(body, key=lambda row: "".join(row[1][name_column:][:1])):
-        table = _Table(source, layout, list(group))
-        if name in seen or not name:
-            fault = f"the rows of {name!r} are not together" if name else "this row has no name"
-            raise source.error(f"{fault}; sort the table by name", table.lines[0])
-        seen.add(name)
-        try:
-            yield table.record(name)
-        except InputError as error:
-            yield Record(name, source.name, fault=error)
+    first_line = sample[0][0]
+    yield from records_by_name(
+        source,
+        lambda: dropwhile(lambda row: row[0] < first_line, read()),
+        lambda row: "".join(row[1][name_column:][:1]),
+        lambda name, rows: _Table(source, layout, rows).record(name),
+    )
 
 
 def _skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None, list[CellRow]]:
@@ -186,7 +183,8 @@ class _Table:
         if layout.letter is not None:
             rows.letters = self._letters(layout.letter)
             if layout.lower_case_primers and not rows.letters.islower():
-                rows.values[[letter.islower() for letter in rows.letters]] = np.nan
+                rows.primers = np.flatnonzero([letter.islower() for letter in rows.letters])
+                rows.values[rows.primers] = np.nan
             self._add_sequence(record, rows, rows.letters)
         return record
 

@@ -30,6 +30,7 @@ STRUCTURE_READERS = {
 _HEAD_LINES = 12
 _ZIP_MAGIC = b"PK\x03\x04"
 _RDAT = re.compile(r"\s*(RDAT_)?VERSION\s+0\.\d", re.IGNORECASE)
+_TRACK = re.compile(r"track\s.*type=(bedgraph|wig)|\w+\s+chrom=", re.IGNORECASE)
 _FOREIGN = {
     "FASTQ": re.compile(rb"@.*\r?\n[A-Za-z]+\r?\n\+"),
     "GenBank": re.compile(rb"LOCUS +\S+ +\d+ bp"),
@@ -77,12 +78,12 @@ def detect_format(path: Readable) -> str:
         cells and is_number(cells[-1]) for cells in rows
     ):
         return _headed_format(source)
-    last = splitter(head[-1:])(head[-1])
-    if tracks.is_bedgraph_row(last) and (
-        suffix in (".bedgraph", ".bg")
-        or not (is_number(last[0]) or any(len(c) > 3 and is_header(c) for c in rows))
-    ):
-        return "track"
+    for last in (splitter([text])(text) for text in head[-2:]):  # one may be damaged
+        if tracks.is_bedgraph_row(last) and (
+            suffix in (".bedgraph", ".bg")
+            or not (is_number(last[0]) or any(len(c) > 3 and is_header(c) for c in rows))
+        ):
+            return "track"
     return "icshape" if any(map(row_per_rna.is_icshape_line, head[:4])) else "table"
 
 
@@ -93,7 +94,7 @@ def _format_named_by(text: str) -> str | None:
         return "constraints"
     if DP_HEADER.match(text):
         return "dp"
-    if tracks.WIG_DECLARATION.match(text) or re.match(r"(?i)track\s.*type=(bedgraph|wig)", text):
+    if tracks.WIG_DECLARATION.match(text) or _TRACK.match(text):
         return "track"
     return "ribonanza" if row_per_rna.RIBONANZA_HEADING in text.lower() else None
 
@@ -111,22 +112,32 @@ def _is_bpseq(source: Source, head: list[list[str]]) -> bool:
 
 
 def _headed_format(source: Source) -> str:
-    """Look under the first ">" that has anything: at numbers, a structure, or letters alone."""
-    body: list[str] = []
-    headed = False
+    """Go by most of the first three records that have anything, since one may be damaged."""
+    kinds = list(islice(_block_formats(source), 3))
+    if kinds[1:] == ["dot-bracket"]:
+        return "dot-bracket"
+    return max(kinds, key=kinds.count, default="fasta")
+
+
+def _block_formats(source: Source) -> Iterator[str]:
+    """Look under each ">": at numbers, a structure, or letters alone."""
+    kind, headed = None, False
     for _, text in source.lines():
         if text.lstrip().startswith(">"):
-            if headed and body:
-                break
-            headed, body = True, []
-        elif not text.startswith(("#", ";")):
-            if body and dot_bracket.is_structure_line(text):
-                return "dot-bracket"
+            if headed and kind:
+                yield kind
+            kind, headed = None, True
+        elif text.startswith(("#", ";")):
+            continue
+        elif kind is None:
             cells = split_row(text[:200])[:4]
-            if headed and not body and cells and _starts_values(cells):
-                return "multi-shape"
-            body.append(text[:1])
-    return "fasta"
+            kind = "multi-shape" if headed and cells and _starts_values(cells) else "fasta"
+            if headed and len(text.strip()) > 1 and dot_bracket.is_structure_line(text):
+                kind = "dot-bracket"
+        elif kind == "fasta" and dot_bracket.is_structure_line(text):
+            kind = "dot-bracket"
+    if kind:
+        yield kind
 
 
 def _starts_values(cells: list[str]) -> bool:

@@ -1,4 +1,7 @@
-"""Dot-bracket files: an optional ">title", the sequence, then one structure or more."""
+"""Dot-bracket files: an optional ">title", the sequence, then one structure or more.
+
+As in ct2dot's layouts, a further structure may have its own title, above it or after a tab.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,10 +23,16 @@ _CHAIN_BREAKS = re.compile(r"[&\s]")
 
 def is_structure_line(text: str) -> bool:
     """Whether a line is dot-bracket notation, as against a sequence with alignment gaps."""
-    text = _TRAILING_ENERGY.sub("", text)
+    text = _TRAILING_ENERGY.sub("", _split_side_title(text)[0])
     if not _STRUCTURE_LINE.fullmatch(text):
         return False
     return any(mark in text for mark in "()[]{}<>") or set(text.strip()) == {"."}
+
+
+def _split_side_title(text: str) -> tuple[str, str]:
+    marks, _, title = text.strip().partition("\t")
+    is_title = title.lstrip()[:1].isalnum() and not _TRAILING_ENERGY.match(f" {title}")
+    return (marks, title) if is_title else (text, "")
 
 
 def read_dot_bracket(path: Readable) -> Iterator[NamedStructure]:
@@ -32,49 +41,73 @@ def read_dot_bracket(path: Readable) -> Iterator[NamedStructure]:
 
 
 def dot_bracket_entries(source: Source) -> Iterator[Entry]:
-    """As `read_dot_bracket`, but go on from a damaged record to the next title."""
+    """As `read_dot_bracket`, but go on from a damaged record to the next title or sequence."""
+    sequence = ""
     for block in headed_blocks(source):
+        for letters, lines in _by_sequence(block.lines()):
+            try:
+                if letters or not (sequence and lines and is_structure_line(lines[0][1])):
+                    sequence = ""  # if this one is faulty, no later title may take the one before
+                    if not letters and not lines:
+                        raise source.error("this title has no sequence under it", block.line)
+                    sequence = _read_sequence(source, letters, lines)
+                yield from _read_structures(source, block.title, sequence, lines)
+            except InputError as error:
+                yield damaged(source, block.title, error)
+
+
+def _by_sequence(body: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
+    """Yield the lines of each sequence, and those under them."""
+    letters: list[Line] = []
+    others: list[Line] = []
+    for line in body:
+        # Letters on the last line are the end of a wrapped pseudoknot.
+        if not _SEQUENCE_LINE.fullmatch(line[1]) or (others and line is body[-1]):
+            others.append(line)
+            continue
+        if others:
+            yield letters, others
+            letters, others = [], []
+        letters.append(line)
+    yield letters, others
+
+
+def _read_sequence(source: Source, letters: list[Line], below: list[Line]) -> str:
+    if not letters:
+        raise source.error("expected the sequence, on the line above its structure", below[0][0])
+    sequence = ""
+    for number, text in letters:
+        sequence += _CHAIN_BREAKS.sub("", text)
         try:
-            if not (body := block.lines()):
-                raise source.error("this title has no sequence under it", block.line)
-            yield from _read_block(source, block.title, body)
+            check_sequence(sequence)
         except InputError as error:
-            if block.line is None:  # without titles, nothing says where the next one starts
-                raise
-            yield damaged(source, block.title, error)
+            raise source.error(error, number) from None
+    if not below:
+        raise source.error("this sequence has no structure under it", number)
+    return sequence
 
 
-def _read_block(source: Source, title: str, body: list[Line]) -> Iterator[NamedStructure]:
-    name, title_energy = split_title(title)
-    sequence = marks = ""
-    sequence_closed = False
-    for number, text in body:
+def _read_structures(
+    source: Source, title: str, sequence: str, lines: list[Line]
+) -> Iterator[NamedStructure]:
+    marks = ""
+    for number, line in lines:
+        text, own_title = _split_side_title(line)
+        energy = _TRAILING_ENERGY.search(text)
+        marks += _CHAIN_BREAKS.sub("", text[: energy.start()] if energy else text)
+        if len(marks) < len(sequence):  # wrapped
+            continue
+        if len(marks) > len(sequence):
+            break
         try:
-            if not marks and _SEQUENCE_LINE.fullmatch(text):
-                sequence = ("" if sequence_closed else sequence) + _CHAIN_BREAKS.sub("", text)
-                sequence_closed = False
-                check_sequence(sequence)
-                continue
-            if not sequence:
-                raise InputError("expected the sequence, on the line above its structure")
-            energy = _TRAILING_ENERGY.search(text)
-            marks += _CHAIN_BREAKS.sub("", text[: energy.start()] if energy else text)
-            if len(marks) < len(sequence):  # wrapped
-                continue
-            if len(marks) > len(sequence):
-                break
             structure = Structure.from_dot_bracket(marks)
         except InputError as error:
             raise source.error(error, number) from None
-        yield NamedStructure(
-            name or source.stem,
-            sequence,
-            structure,
-            float(energy[1]) if energy else title_energy,
-            title,
-        )
-        marks, sequence_closed = "", True
-    if marks or not sequence_closed:
+        name, title_energy = split_title(own_title or title)
+        stated = float(energy[1]) if energy else title_energy
+        yield NamedStructure(name or source.stem, sequence, structure, stated, own_title or title)
+        marks = ""
+    if marks:
         raise source.error(
             f"the structure has {len(marks)} marks for {len(sequence)} nucleotides", number
         )

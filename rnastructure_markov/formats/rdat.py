@@ -32,13 +32,16 @@ def rdat_records(source: Source) -> Iterator[Record]:
         if not (found := _LINE.match(text)):
             continue
         keyword, row, rest = found[1].upper(), found[2], found[3].strip()
-        if keyword == "NAME" and construct.lanes:
+        if keyword == "NAME" and (
+            construct.lanes or {"NAME", "SEQUENCE"} <= construct.fields.keys()
+        ):
             yield from construct.records()
             construct = _Construct(source)
         if keyword in _PER_ROW:
             if row is None:
                 if not (numbered := _ROW_NUMBER.match(rest)):
-                    raise source.error(f"{keyword} needs the number of its row", number)
+                    construct.fault = source.error(f"{keyword} needs the number of its row", number)
+                    continue
                 row, rest = numbered.groups()
             construct.lanes.setdefault(int(row), {})[_PER_ROW[keyword]] = (number, rest)
         else:
@@ -52,18 +55,23 @@ class _Construct:
     source: Source
     fields: dict[str, Line] = field(default_factory=dict)
     lanes: dict[int, dict[str, Line]] = field(default_factory=dict)
+    fault: InputError | None = None  # of a line that could belong to any row
 
     def text(self, keyword: str) -> str:
         return self.fields.get(keyword, (0, ""))[1]
 
     def records(self) -> Iterator[Record]:
         lanes = {row: lane for row, lane in sorted(self.lanes.items()) if "values" in lane}
-        if not lanes:
-            raise self.source.error("this RDAT file has no REACTIVITY rows")
-        line, stated = self.fields.get("OFFSET", (0, "0"))
-        offset = int(parse_positions([stated], self.source.name, [line])[0])
-        positions = self._positions(offset)
         name = self.text("NAME") or self.source.stem
+        line, stated = self.fields.get("OFFSET", (0, "0"))
+        try:
+            if self.fault or not lanes:
+                raise self.fault or self.source.error(f"{name!r} has no REACTIVITY rows")
+            offset = int(parse_positions([stated], self.source.name, [line])[0])
+            positions = self._positions(offset)
+        except InputError as error:
+            yield Record(name, self.source.name, fault=error)
+            return
         for row, lane in lanes.items():
             record = Record(f"{name} #{row}" if len(lanes) > 1 else name, self.source.name)
             record.line = lane["values"][0]

@@ -42,6 +42,7 @@ class Rows:
     any_scale: bool = False  # the format has no agreed scale: normalise if need be
     reagent: str | None = None  # if the file says: "shape", "dms", "none" or another's name
     rates: FloatArray | None = None  # the raw rates behind normalised values, if it has both
+    primers: Positions | None = None  # the indices of the rows that lie under a primer
 
     def error(self, message: str, row: int = 0) -> InputError:
         """Return an error that names the file and the line of a row."""

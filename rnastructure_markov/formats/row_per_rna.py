@@ -10,7 +10,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.cells import format_value, is_value, parse_values, splitter
 from rnastructure_markov.formats.columns import split_lines
 from rnastructure_markov.formats.records import Record, Rows, reagent_kind
-from rnastructure_markov.formats.source import Source, excerpt
+from rnastructure_markov.formats.source import Line, Source, excerpt, is_comment
 from rnastructure_markov.formats.tables import write_tsv
 
 RIBONANZA_HEADING = "reactivity_0001"
@@ -26,10 +26,19 @@ def is_icshape_line(text: str) -> bool:
     return fits and all(map(is_value, cells[3:40]))
 
 
+def _is_title(line: Line) -> bool:
+    """A damaged row is no title: most of its cells are still values."""
+    cells = splitter([line[1]])(line[1].rstrip(",;\t "))
+    values = sum(map(is_value, filter(None, cells)))
+    return not is_icshape_line(line[1]) and (
+        is_comment(line[1]) or 2 * values <= max(len(cells), 4)
+    )
+
+
 def icshape_records(source: Source) -> Iterator[Record]:
     """Yield each transcript."""
     split = None
-    for number, text in dropwhile(lambda line: not is_icshape_line(line[1]), source.lines()):
+    for number, text in dropwhile(_is_title, source.lines()):
         split = split or splitter([text])
         name, *cells = text.split("\t") if "\t" in text else split(text)
         record = Record(name.strip(), source.name, number)

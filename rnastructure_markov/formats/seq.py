@@ -14,24 +14,36 @@ def read_seq(path: Readable) -> Iterator[Profile]:
 
 
 def seq_records(source: Source) -> Iterator[Record]:
-    """Yield each record."""
-    lines = (line for line in source.lines() if not line[1].lstrip().startswith(";"))
-    found = False
-    for title_line, title in lines:
-        pieces = []
-        for _, text in lines:
-            pieces.append("".join(text.split()))
-            if pieces[-1].endswith("1"):
-                break
-        else:
-            raise source.error(
-                "a .seq file needs a title line, then the sequence with a 1 at its end", title_line
-            )
-        found = True
-        sequence = "".join(pieces)[:-1]
-        yield Record(title.strip(), source.name, title_line, sequence, case_matters=True)
+    """Yield each record; one that isn't closed carries its fault."""
+    record, found = None, False
+    pieces: list[str] = []
+    for number, text in source.lines(keep_blank=True):
+        if text.lstrip().startswith(";"):
+            if record and pieces:  # the next record has begun
+                yield _unclosed(source, record)
+                record = None
+            continue
+        if not text.strip(" \t,"):
+            continue
+        if record is None:
+            record = Record(text.strip(), source.name, number, case_matters=True)
+            pieces, found = [], True
+            continue
+        pieces.append("".join(text.split()))
+        if pieces[-1].endswith("1"):
+            record.sequence = "".join(pieces)[:-1]
+            yield record
+            record = None
+    if record:
+        yield _unclosed(source, record)
     if not found:
         raise source.error("the file holds no sequence")
+
+
+def _unclosed(source: Source, record: Record) -> Record:
+    fault = "a .seq file needs a title line, then the sequence with a 1 at its end"
+    record.fault = source.error(fault, record.line)
+    return record
 
 
 def write_seq(handle: TextIO, profiles: Iterable[Profile]) -> None:

@@ -86,7 +86,7 @@ def _read_block(source: Source, record: Record, body: list[Line], column: str | 
     split = str.split if spaced else splitter([first])
     cells = split(first)
     if len(cells) <= _WIDEST_ROW and (len(body) > 1 or cells[:1] == ["1"]):
-        table = next(records_from_cells(source, split_lines(body), column))
+        table = next(records_from_cells(source, lambda: split_lines(body), column))
         record.rows, record.sequence, record.start = table.rows, table.sequence, table.start
         record.fault = table.fault
         return

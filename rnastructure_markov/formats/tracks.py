@@ -5,7 +5,8 @@ The writers take 0-based arrays. `start` is the number of the first nucleotide, 
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from functools import partial
+from operator import itemgetter
 from typing import TextIO
 
 import numpy as np
@@ -15,7 +16,8 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError, TooLargeError
 from rnastructure_markov.formats.cells import is_value, parse_positions, parse_values, splitter
 from rnastructure_markov.formats.records import Record, Rows
-from rnastructure_markov.formats.source import Source, excerpt
+from rnastructure_markov.formats.runs import records_by_name
+from rnastructure_markov.formats.source import Line, Source, excerpt
 
 WIG_DECLARATION = re.compile(r"\s*(fixed|variable)step\s", re.IGNORECASE)
 MOST_POSITIONS = 10_000_000  # in one sequence of a track
@@ -27,9 +29,12 @@ ARC_CLASSES = (
     (0.80, (30, 150, 80), "80-100%"),
 )
 
+_DECLARATION_EXPECTED = (
+    "expected fixedStep or variableStep, with chrom=, and a start, step and span from 1"
+)
 _PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
-# name, line, first position from 0, the position after the last, value
-_Interval = tuple[str, int, int, int, str]
+# line, name, first position from 0, the position after the last, and the value or the line's fault
+_Interval = tuple[int, str, int, int, str | InputError]
 
 
 def is_bedgraph_row(cells: list[str]) -> bool:
@@ -40,58 +45,89 @@ def is_bedgraph_row(cells: list[str]) -> bool:
 
 
 def track_records(source: Source) -> Iterator[Record]:
-    """Yield the values on each sequence of a wig or bedGraph file."""
-    seen = set()
-    for name, group in groupby(_intervals(source), key=lambda interval: interval[0]):
-        _, lines, starts, ends, cells = zip(*group, strict=True)
-        if name in seen:
-            raise source.error(f"the rows of {name!r} are not together; sort the file", lines[0])
-        seen.add(name)
-        spans = np.subtract(ends, starts)
-        if spans.sum() > MOST_POSITIONS:
-            raise TooLargeError(
-                f"{name!r} has values for over {MOST_POSITIONS:,} positions", source.name
-            )
-        within = np.arange(spans.sum()) - np.repeat(np.cumsum(spans) - spans, spans)
-        try:
-            values = np.repeat(parse_values(cells, source.name, lines), spans)
-        except InputError as error:
-            yield Record(name, source.name, lines[0], fault=error)
-            continue
-        positions = np.repeat(starts, spans) + within + 1
-        rows = Rows(source.name, values, positions, np.repeat(lines, spans).tolist())
-        yield Record(name, source.name, lines[0], rows=rows)
-    if not seen:
+    """Yield the values on each sequence of a wig or bedGraph file; a bad one carries its fault."""
+    read, build = partial(_intervals, source), partial(_record, source)
+    records = records_by_name(source, read, itemgetter(1), build)
+    if (first := next(records, None)) is None:
         raise source.error("the track has no values")
+    yield first
+    yield from records
+
+
+def _record(source: Source, name: str, intervals: list[_Interval]) -> Record:
+    lines, _, starts, ends, cells = zip(*intervals, strict=True)
+    for cell in cells:
+        if isinstance(cell, InputError):
+            raise cell
+    spans = np.subtract(ends, starts)
+    if spans.sum() > MOST_POSITIONS:
+        raise TooLargeError(
+            f"{name!r} has values for over {MOST_POSITIONS:,} positions", source.name
+        )
+    within = np.arange(spans.sum()) - np.repeat(np.cumsum(spans) - spans, spans)
+    values = np.repeat(parse_values(cells, source.name, lines), spans)
+    positions = np.repeat(starts, spans) + within + 1
+    rows = Rows(source.name, values, positions, np.repeat(lines, spans).tolist())
+    return Record(name, source.name, lines[0], rows=rows)
 
 
 def _intervals(source: Source) -> Iterator[_Interval]:
     name, fixed, position, step, span = "", False, 0, 1, 1
-    started = False
+    above = ""  # the name of the latest declaration or bedGraph row
+    damaged: list[Line] = []
     split = None
     for number, text in source.lines():
         if _PREAMBLE.match(text):
             continue
-        if declared := WIG_DECLARATION.match(text):
-            settings = {k.lower(): v.strip('"') for k, v in re.findall(r"(\w+)=(\S+)", text)}
-            name, fixed = settings.get("chrom", ""), declared[1].lower() == "fixed"
-            numbers = [settings.get(key, "1") for key in ("start", "step", "span")]
-            position, step, span = parse_positions(numbers, source.name, [number]).tolist()
-            if not name or min(position, step, span) < 1:
-                raise source.error("expected chrom=, and a start, step and span from 1", number)
-            started = True
-            continue
         cells = text.split()
-        if name and len(cells) == (1 if fixed else 2):
-            if not fixed:
-                position = int(parse_positions(cells[:1], source.name, [number])[0])
-            yield name, number, position - 1, position - 1 + span, cells[-1]
+        if (declared := WIG_DECLARATION.match(text)) or "chrom=" in text:
+            yield from _blamed(source, damaged, above)
+            settings = {k.lower(): v.strip('"') for k, v in re.findall(r"(\w+)=(\S+)", text)}
+            above = name = settings.get("chrom") or f"line {number}"
+            numbers = [settings.get(key, "1") for key in ("start", "step", "span")]
+            try:
+                position, step, span = parse_positions(numbers, source.name, [number]).tolist()
+                if not (declared and settings.get("chrom")) or min(position, step, span) < 1:
+                    raise source.error(_DECLARATION_EXPECTED, number)
+                fixed = declared[1].lower() == "fixed"
+            except InputError as error:
+                yield number, name, 0, 0, error
+        elif name and len(cells) == (1 if fixed else 2):
+            try:
+                if not fixed:
+                    position = int(parse_positions(cells[:1], source.name, [number])[0])
+                yield number, name, position - 1, position - 1 + span, cells[-1]
+            except InputError as error:
+                yield number, name, 0, 0, error
             position += step
-        elif is_bedgraph_row(cells := (split or splitter([text]))(text)[:4]):
-            started, split = True, split or splitter([text])
-            yield cells[0], number, int(cells[1]), int(cells[2]), cells[3]
-        elif started or any(cell[:1].isdigit() for cell in cells[1:3] if len(cells) == 4):
-            raise source.error(f"{excerpt(text)} is not a row of a wig or bedGraph file", number)
+        elif is_bedgraph_row(cells := (split or splitter([text]))(text)[:4]) and cells[0]:
+            if damaged:
+                yield from _blamed(source, damaged, above, cells[0])
+            above, split = cells[0], split or splitter([text])
+            yield number, above, int(cells[1]), int(cells[2]), cells[3]
+        elif above or any(cell[:1].isdigit() for cell in cells[1:3]):
+            damaged.append((number, text))
+    yield from _blamed(source, damaged, above)
+
+
+def _is_like_a_row(cells: list[str]) -> bool:
+    """As against a title or a header."""
+    positions = sum(cell[:1].isdigit() for cell in cells[1:3])
+    return positions == 2 or (positions == 1 and len(cells) == 4)
+
+
+def _blamed(
+    source: Source, damaged: list[Line], above: str, below: str = ""
+) -> Iterator[_Interval]:
+    """Empty `damaged`, giving each line to the sequence that it names, or else to the one above."""
+    for number, text in damaged:
+        cells = splitter([text])(text) or [""]
+        has_name = cells[0] == below or (above != below and _is_like_a_row(cells))
+        if not (above or has_name or _is_like_a_row(cells)):
+            continue  # a title
+        error = source.error(f"{excerpt(text)} is not a row of a wig or bedGraph file", number)
+        yield number, (has_name and cells[0]) or above or below or source.stem, 0, 0, error
+    damaged.clear()
 
 
 def track_name(name: str) -> str:

@@ -24,7 +24,7 @@ def workbook_records(source: Source, column: str | None = None) -> Iterator[Reco
         raise source.error(
             f"the workbook has {len(sheets)} sheets with content; save the one you want as CSV"
         )
-    return records_from_cells(source, next(iter(sheets.values()), []), column)
+    return records_from_cells(source, lambda: next(iter(sheets.values()), []), column)
 
 
 def _read_sheets(source: Source) -> dict[str, list[CellRow]]:

@@ -137,12 +137,13 @@ class FileCatalogue:
         self._used: set[int] = set()
         self._repeated: set[str] = set()
         self._latest: Record | None = None
+        self._fault: InputError | None = None  # why the rest of the file can't be read
 
     def find(self, name: str) -> Record | None:
         """Return the record with this name, if there is one."""
         key = identifier(name).casefold()
         if name not in self._waiting.get(key, ()):
-            for record in self._records:
+            for record in self._read_on():
                 if record.name == name or (
                     key not in self._waiting
                     and (identifier(name) == record.name or identifier(record.name) == name)
@@ -160,6 +161,17 @@ class FileCatalogue:
             self._used.add(shelved[matches[0]])
             return self._load(key, matches[0])
         return self._latest if self._latest and self._latest.name == name else None
+
+    def _read_on(self) -> Iterator[Record]:
+        """Past a fault of the whole file, no record may pass for one that is merely absent."""
+        if self._fault:
+            raise self._fault.with_traceback(None)
+        try:
+            for record in self._records:  # noqa: UP028  `yield from` would close the reader
+                yield record
+        except InputError as error:
+            self._fault = error
+            raise
 
     def remaining(self) -> Iterator[Record]:
         """Return the records that haven't been read yet."""

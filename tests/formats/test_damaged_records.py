@@ -85,4 +85,106 @@ def test_a_title_with_a_number_is_still_a_title(tmp_path):
 def test_the_cause_is_named(tmp_path, text, cause):
     (path := tmp_path / "x.txt").write_text(text)
     with pytest.raises(InputError, match=cause):
-        list(read_records(path))
+        next(read_records(path)).checked_sequence()
+
+
+def bedgraph(name):
+    return "".join(f"{name}\t{k}\t{k + 1}\t0.{k}5\n" for k in range(6))
+
+
+def variable_wig(name):
+    return f"variableStep chrom={name}\n" + "".join(f"{k + 1}\t0.{k}5\n" for k in range(6))
+
+
+def fixed_wig(name):
+    return f"fixedStep chrom={name} start=1\n" + "".join(f"0.{k}5\n" for k in range(6))
+
+
+def table(name):
+    rows = "".join(f"{name},{k + 1},0.{k}5\n" for k in range(6))
+    return "transcript,position,reactivity\n" * (name == "a") + rows
+
+
+def headed(name):
+    return f">{name}\n" + "".join(f"{k + 1}\t0.{k}5\n" for k in range(6))
+
+
+def icshape(name):
+    return f"{name}\t6\t*\t0.05\t0.15\t0.25\t0.35\t0.45\t0.55\n"
+
+
+def rdat(name):
+    values = "0.05 0.15 0.25 0.35 0.45 0.55"
+    return "RDAT_VERSION 0.34\n" * (name == "a") + (
+        f"NAME {name}\nSEQUENCE GGAAUC\nOFFSET 0\nSEQPOS 1 2 3 4 5 6\nREACTIVITY:1 {values}\n"
+    )
+
+
+@pytest.mark.parametrize("victim", NAMES)
+@pytest.mark.parametrize(
+    ("text_of", "good", "bad"),
+    [
+        (bedgraph, "\t2\t3\t", "\t2\t"),
+        (bedgraph, "\t0\t1\t", "\tx\t1\t"),
+        (bedgraph, "\t0\t1\t0.05", "\t0"),
+        (bedgraph, "0.55", "high"),
+        (bedgraph, "0.25\n", "0.25\nsee the notebook\n"),
+        (bedgraph, "\t5\t6\t", "\t5\t99999999\t"),
+        (variable_wig, "3\t", "x\t"),
+        (variable_wig, "3\t", ""),
+        (variable_wig, "\n1\t", " span=0\n1\t"),
+        (fixed_wig, "start=1", "start=one"),
+        (fixed_wig, "fixedStep", "fixedStp"),
+        (fixed_wig, "0.55", "0.55 0.6"),
+        (table, "0.25", "high"),
+        (headed, "1\t0.05", "one\t0.05"),
+        (icshape, "0.15", "high"),
+        (icshape, "\t0.55", ""),
+        (rdat, "OFFSET 0", "OFFSET x"),
+        (rdat, "SEQPOS 1", "SEQPOS ?"),
+        (rdat, "REACTIVITY:1", "REACTIVITY"),
+        (rdat, "REACTIVITY:1", "COMMENT"),
+    ],
+)
+def test_the_other_profiles_are_read(tmp_path, text_of, good, bad, victim):
+    path = tmp_path / "all.txt"
+    path.write_text("".join(text_of(n).replace(good, bad if n == victim else good) for n in NAMES))
+    records = list(read_records(path))
+    assert [(r.name, bool(r.fault)) for r in records] == [(n, n == victim) for n in NAMES]
+    for record in records:
+        assert record.fault or record.rows.values.tolist() == [0.05, 0.15, 0.25, 0.35, 0.45, 0.55]
+
+
+@pytest.mark.parametrize(
+    ("text", "faulty"),
+    [
+        (bedgraph("a") + bedgraph("b") + "a\t6\t7\t0.5\n" + bedgraph("c"), "a"),
+        (";\na\nGGAAUC1\n;\nb\nGGAAUC\n;\nc\nGGAAUC1\n", "b"),
+        (";\na\nGGAAUC1\n;\nb\nGGAAUC1\n;\nc\nGGAAUC\n", "c"),
+        (">a\nGGAAUC\n>b\nGGAAUC\n(....)\n>c\nGGAAUC\n(....)\n", "a"),
+        (">a\n1234\n>b\nGGAAUC\n>c\nGGAAUC\n", "a"),
+        (">a\nGGAAUC\n(....)\n>b\nGGEAUC\n(....)\n>c\n(....)\n", "bc"),
+    ],
+)
+def test_no_record_is_handed_on_in_part_or_swallowed(tmp_path, text, faulty):
+    (path := tmp_path / "all.txt").write_text(text)
+    found = [(record.name, bool(record.fault)) for record in read_records(path)]
+    assert found == [(name, name in faulty) for name in NAMES]
+
+
+@pytest.mark.parametrize(
+    ("good", "bad", "faulty"),
+    [("rna_b,6", "rna_a,7,0.5\nrna_b,6", "ab"), ("rna_b,3", ",3", "b"), ("rna_c,1", ",1", "bc")],
+)
+def test_a_stray_row_of_a_table_fails_the_rnas_that_it_may_be_of(tmp_path, good, bad, faulty):
+    text = "name,position,reactivity\n" + "".join(table(f"rna_{name}") for name in NAMES)
+    (path := tmp_path / "all.csv").write_text(text.replace(good, bad))
+    found = [(record.name, bool(record.fault)) for record in read_records(path)]
+    assert found == [(f"rna_{name}", name in faulty) for name in NAMES]
+
+
+def test_structures_with_no_titles_are_read_past_a_bad_one(tmp_path):
+    (path := tmp_path / "x.dbn").write_text("GGAAUC\n(...)\nGGGAAAUCCC\n(((....)))\n")
+    bad, good = read_records(path)
+    assert "line 2: the structure has 5 marks" in str(bad.fault)
+    assert good.structure == HAIRPIN
