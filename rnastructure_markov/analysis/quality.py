@@ -26,7 +26,8 @@ class Quality:
     """Figures about one profile. Those that can't be had are None."""
 
     with_data: int
-    coverage: float  # the share of nucleotides with data; for DMS, of A and C
+    coverage: float  # the share of nucleotides with data, of those that `counted` names
+    counted: str
     median: float | None
     level: float | None  # the mean of the reactive tenth, its top 2% left out
     scale: Scale
@@ -47,7 +48,11 @@ def assess(
     for other in (reference, unpaired):
         if other is not None and len(other) != len(profile):
             raise InputError(f"the reference has {len(other)} nucleotides, not {len(profile)}")
-    informative = on_a_and_c(profile.sequence, values) if profile.reagent == "dms" else values
+    informative, counted = np.delete(values, list(profile.primers)), "nucleotides"
+    if profile.reagent == "dms":
+        letters = "".join(np.delete(list(profile.sequence), list(profile.primers)))
+        informative, counted = on_a_and_c(letters, informative), "A and C"
+    counted += " outside the primers" * bool(profile.primers)
     descending = ranked(informative)
     coverage = len(descending) / max(len(informative), 1)
     auc = shift = against = None
@@ -61,8 +66,7 @@ def assess(
 
     concerns = []
     if coverage < LOW_COVERAGE:
-        letters = "A and C" if profile.reagent == "dms" else "nucleotides"
-        concerns.append(f"Only {coverage:.0%} of the {letters} have data.")
+        concerns.append(f"Only {coverage:.0%} of the {counted} have data.")
     if auc is not None and auc <= LOW_AUC:
         concerns.append(f"The data hardly tell paired from unpaired nucleotides (AUC {auc:.2f}).")
     if shift is not None:
@@ -70,6 +74,7 @@ def assess(
     return Quality(
         with_data=int(np.count_nonzero(~np.isnan(values))),
         coverage=coverage,
+        counted=counted,
         median=float(np.median(descending)) if len(descending) else None,
         level=level(descending) if len(descending) else None,
         scale=scale_of(descending),

@@ -54,6 +54,7 @@ class Profile:
     start: int = 1  # the number of the first nucleotide in the file or genome it came from
     structure: Structure | None = None  # the one that came in the same file, if any
     case_matters: bool = False  # lower case means forced unpaired, as in a .seq file
+    primers: tuple[int, ...] = ()  # the indices under a primer, which can have no data
 
     def __post_init__(self) -> None:
         check_sequence(self.sequence)

@@ -115,8 +115,9 @@ class BatchJob:
             reason = f"longer than --max-length {self.max_length}"
         elif record.reactivities is not None:
             measured = length - np.count_nonzero(np.isnan(record.reactivities))
-            if measured == 0 or measured < self.min_coverage * length:
-                reason = f"only {measured} of {length} nucleotides have data"
+            probed = length - len(record.primers)
+            if measured == 0 or measured < self.min_coverage * probed:
+                reason = f"only {measured} of {probed} nucleotides have data"
         return Outcome(record.name, SKIPPED, reason, length) if reason else record
 
     def _fold_short(self, profiles: list[Profile]) -> dict[Profile, Prediction]:

@@ -75,7 +75,9 @@ class Draft:
         sequence = parts[0].sequence if parts else record.checked_sequence()
         notes = [note for part in parts for note in part.notes]
         values, errors = (parts[0].values, parts[0].errors) if parts else (None, None)
+        primers = parts[0].primers if parts else ()
         if len(parts) > 1:
+            primers = tuple(sorted(set(primers).intersection(*(part.primers for part in parts))))
             if len({part.reagent for part in parts}) > 1:
                 message = f"the replicates of {record.name!r} mix SHAPE and DMS"
                 raise InputError(message, record.path)
@@ -98,6 +100,7 @@ class Draft:
             start=record.start,
             structure=record.structure,
             case_matters=record.case_matters,
+            primers=primers,
         )
         region = options.get("region")
         self.profile = cut_region(profile, region) if region else profile

@@ -163,7 +163,14 @@ def _describe_data(
         settle_scale(placed, "auto")
     except InputError as error:
         placed.notes.append(f"refused: {error}")
-    profile = Profile(entry.name, placed.sequence, usable, None, placed.reagent, (), holder.start)
+    profile = Profile(
+        entry.name,
+        placed.sequence,
+        usable,
+        reagent=placed.reagent,
+        start=holder.start,
+        primers=placed.primers,
+    )
     quality = (
         check_quality(profile, reference) if fold and has_letters else assess(profile, reference)
     )

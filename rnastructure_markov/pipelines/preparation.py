@@ -39,6 +39,7 @@ class Placed:
     rates: FloatArray | None = None
     reagent: str = "shape"
     notes: list[str] = field(default_factory=list)
+    primers: tuple[int, ...] = ()
 
 
 def place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
@@ -57,6 +58,10 @@ def place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
         placed.errors[np.isnan(placed.values)] = np.nan
     if rows.rates is not None:
         placed.rates = spread(rows.rates, indices, length)
+    if rows.primers is not None:
+        placed.primers = tuple(
+            sorted({k for k in indices[rows.primers].tolist() if 0 <= k < length})
+        )
     if offset:
         if lost := np.count_nonzero(~np.isnan(rows.values[(indices < 0) | (indices >= length)])):
             placed.notes.append(f"--offset {offset} leaves {lost} of the values off the sequence")
@@ -216,5 +221,6 @@ def cut_region(profile: Profile, region: str) -> Profile:
         standard_errors=None if errors is None else errors[begin:end],
         structure=None if structure is None else structure.within(begin, end),
         start=first,
+        primers=tuple(k - begin for k in profile.primers if begin <= k < end),
         notes=(*profile.notes, f"only positions {first}-{last} were kept"),
     )

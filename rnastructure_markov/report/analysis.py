@@ -143,8 +143,7 @@ def analyse(
 
 def _checks(profile: Profile, reference: Structure | None) -> list[Check]:
     quality = check_quality(profile, reference)
-    letters = "A and C" if profile.reagent == "dms" else "nucleotides"
-    share = f"{np.floor(100 * quality.coverage):.0f}% of the {letters} have data"
+    share = f"{np.floor(100 * quality.coverage):.0f}% of the {quality.counted} have data"
     checks = [Check("Coverage", share, quality.coverage < LOW_COVERAGE)]
     if quality.level is not None:
         scale = (
