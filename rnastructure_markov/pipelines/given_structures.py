@@ -16,6 +16,7 @@ from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.pipelines.catalogue import is_folder, same_name
 from rnastructure_markov.pipelines.inputs import ReadOptions, load_profiles
+from rnastructure_markov.pipelines.preparation import cut_region
 
 
 def with_structures(
@@ -26,22 +27,29 @@ def with_structures(
     `structure` is a file or dot-bracket text; without it, the structures are those in `input`.
     """
     source = input if is_folder(input) else Source(input)
-    profiles = load_profiles(source, shape, **options)
+    region = options.get("region")
     if structure and (pairing := structure_in_text(structure)):
-        yield from ((profile, pairing) for profile in profiles)
-    elif structure is not None:
-        yield from _matched(profiles, Source(structure))
-    elif (
-        isinstance(source, Source)
-        and detect_format(source) in STRUCTURE_READERS
-        and not options.get("region")
-    ):
-        yield from _matched(profiles, source)  # a profile keeps only its first structure
+        for whole in load_profiles(source, shape, **(options | {"region": None})):
+            yield _cut(whole, pairing, region) if region else (whole, pairing)
+        return
+    profiles = load_profiles(source, shape, **options)
+    if structure is not None:
+        yield from _matched(profiles, Source(structure), cut=bool(region))
+    elif isinstance(source, Source) and detect_format(source) in STRUCTURE_READERS:
+        # A profile keeps only its first structure.
+        yield from _matched(profiles, source, cut=bool(region))
     else:
         for profile in profiles:
             if profile.structure is None:
                 raise InputError(f"{profile.name!r} has no structure; give --structure", input)
             yield profile, profile.structure
+
+
+def _cut(whole: Profile, pairing: Structure, region: str) -> tuple[Profile, Structure]:
+    """The structure may be of the whole RNA, or of the region already."""
+    part = cut_region(whole, region)
+    begin = part.start - whole.start
+    return part, pairing.within(begin, begin + len(part)) if len(pairing) == len(whole) else pairing
 
 
 def structure_in_text(argument: str) -> Structure | None:
