@@ -5,23 +5,20 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from timing.contenders import vienna_compound
 
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna
 
 
 def _values(rna: ReferenceRna) -> list[float]:
-    # ViennaRNA takes a negative value as missing, and does better if it is given as 0.
+    # A negative value is a measurement, which these tools would take as missing.
     return np.nan_to_num(np.maximum(rna.reactivities, 0), nan=-999).tolist()
 
 
 def vienna(rna: ReferenceRna, probing: bool = True) -> Structure:
-    import RNA
-
-    compound = RNA.fold_compound(rna.sequence)
-    if probing:
-        compound.sc_add_SHAPE_deigan([-999.0, *_values(rna)], 1.8, -0.6)
-    return Structure.from_dot_bracket(compound.mfe()[0])
+    values = _values(rna) if probing else [-999.0] * len(rna.sequence)
+    return Structure.from_dot_bracket(vienna_compound(rna.sequence, values).mfe()[0])
 
 
 def squarna(rna: ReferenceRna, config: str | None = None) -> Structure:
