@@ -1,8 +1,7 @@
 """One RNA as the fit of the learned model sees it."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -18,14 +17,13 @@ from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.structure import UNPAIRED
 from rnastructure_markov.datasets.records import ReferenceRna
 from rnastructure_markov.execution.cancellation import stop_if_cancelled
-from rnastructure_markov.folding import native
 from rnastructure_markov.folding.parameters import thermal_energy
 from rnastructure_markov.folding.summation import sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task
 from rnastructure_markov.probing.learned import CONTEXTS, context_terms
 from rnastructure_markov.probing.learned_features import (
     PROFILE_TRACKS,
-    feature_matrix,
+    Features,
     length_factor,
     tracks_of,
     trust,
@@ -35,26 +33,6 @@ from rnastructure_markov.probing.learned_features import (
 # Known structures stray further from the minimum than RT allows. Fitted at RT, the weights would
 # be spent on flattening the ensemble.
 TEMPERING = 2.6
-_THERMAL_ENERGY = TEMPERING * thermal_energy(37.0)
-
-
-@dataclass(frozen=True)
-class _TemperedKernel:
-    """A kernel whose Boltzmann weights use a larger RT, with the free energies unchanged."""
-
-    module: Any
-
-    def Parameters(self, arrays: dict[str, FloatArray]) -> Any:
-        return self.module.Parameters(arrays | {"rt": TEMPERING * arrays["rt"]})
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self.module, name)
-
-
-class _TemperedTask(Task):
-    @cached_property
-    def kernel(self) -> Any:
-        return _TemperedKernel(native.kernel())
 
 
 @dataclass(frozen=True)
@@ -80,26 +58,28 @@ class Example:
         tracks = tracks_of(rna.sequence, values)
         kept = (rna.reference.partners == UNPAIRED) | (rna.nested.partners != UNPAIRED)
         masked = tracks | {name: tracks[name] * kept for name in PROFILE_TRACKS}
-        trusted = trust(rna.sequence, tracks)
+        features, trusted = Features(FEATURES), trust(rna.sequence, tracks)
         return cls(
             rna,
             weight,
-            feature_matrix(FEATURES, tracks, trusted * length_factor(len(rna))),
-            feature_matrix(FEATURES, masked, trusted),
+            features.matrix(tracks, trusted * length_factor(len(rna))),
+            features.matrix(masked, trusted),
         )
 
     def slope(self, values: FloatArray, samples: int, seed: int) -> Slope:
         """The energy is linear in the parameters, so both derivatives are moments of its sums."""
-        task = self._task(_TemperedTask, Rules.ENSEMBLE, values, self.fitted_features)
+        task = self._task(Rules.ENSEMBLE, values, self.fitted_features)
+        task = replace(task, tempering=TEMPERING)
         drawn = sum_ensemble(task, samples=samples, seed=seed).samples
-        sums = self._sums(np.vstack((self.rna.nested.partners, drawn))) / _THERMAL_ENERGY
+        sums = self._sums(np.vstack((self.rna.nested.partners, drawn)))
+        sums /= TEMPERING * thermal_energy(task.settings.celsius)
         expected = sums[1:].mean(axis=0)
         roots = (sums[1:] - expected) * np.sqrt(self.weight / (samples - 1))
         return Slope(self.weight * (sums[0] - expected), roots)
 
     def f1(self, values: FloatArray) -> float:
         """Of the minimum-energy structure."""
-        structure, _ = self._task(Task, Rules.FOLDING, values, self.features).minimise()
+        structure, _ = self._task(Rules.FOLDING, values, self.features).minimise()
         return score(structure, self.rna.reference).f1
 
     def _sums(self, partners: IndexArray) -> FloatArray:
@@ -108,12 +88,10 @@ class Example:
         sums: FloatArray = totals[CONTEXT_INDEX, :, FEATURE_INDEX].T * APPLIES[self.rna.reagent]
         return sums
 
-    def _task(
-        self, kind: type[Task], rules: Rules, values: FloatArray, features: FloatArray
-    ) -> Task:
+    def _task(self, rules: Rules, values: FloatArray, features: FloatArray) -> Task:
         table = np.zeros((len(CONTEXTS), len(FEATURES)))
         np.add.at(table, (CONTEXT_INDEX, FEATURE_INDEX), values * APPLIES[self.rna.reagent])
-        return kind.prepare(
+        return Task.prepare(
             self.rna.sequence,
             None,
             rules,

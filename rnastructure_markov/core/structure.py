@@ -24,6 +24,7 @@ class Structure:
     """Base pairs, which may cross. `partners[i]` is the 0-based partner of i, or -1."""
 
     partners: IndexArray
+    known_nested: bool = False  # by where it comes from, which spares checking that no pairs cross
 
     @classmethod
     def from_pairs(cls, length: int, pairs: Iterable[tuple[int, int]]) -> Self:
@@ -90,13 +91,15 @@ class Structure:
     @property
     def is_nested(self) -> bool:
         """Whether no two pairs cross."""
-        return self._nested_steps() is not None
+        return self.known_nested or self._nested_steps() is not None
 
     def _nested_steps(self) -> npt.NDArray[np.intp] | None:
         """1 where a pair opens, -1 where one closes and 0 elsewhere; None if pairs cross."""
         partners = self.partners.astype(np.intp)
         steps: npt.NDArray[np.intp] = np.sign(partners - np.arange(len(partners)))
         steps[partners == UNPAIRED] = 0
+        if self.known_nested:
+            return steps
         # The first pair to cross another closes at a greater depth than it opened.
         depths = steps.cumsum()
         return None if np.count_nonzero((depths - depths[partners] - steps) * steps) else steps

@@ -15,7 +15,7 @@ from rnastructure_markov.folding import decoding
 from rnastructure_markov.folding.crossing import crossing_energy
 from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
 from rnastructure_markov.folding.summation import PairValues, sum_ensemble
-from rnastructure_markov.folding.task import Rules, Task, tidy
+from rnastructure_markov.folding.task import Rules, Task, tidy, total
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -92,8 +92,8 @@ class Ensemble:
         check_count("count", count, 0, MOST_SAMPLED_NUCLEOTIDES // len(self.sequence))
         check_count("seed", seed, 0, 2**64 - 1)
         rows = sum_ensemble(self.task, samples=int(count), seed=int(seed)).samples
-        task = self._folding_task
-        return [Prediction(self.sequence, s, task.energy(s)) for s in map(Structure, rows)]
+        structures = [Structure(row, known_nested=True) for row in rows]
+        return self._folding_task.scored(structures)
 
     def scored(self, structure: Structure) -> Prediction:
         """Give a structure of this ensemble's pairs its energy."""
@@ -103,7 +103,7 @@ class Ensemble:
             energies = task.loop_energies(structure) if nested else crossing_energy(task, structure)
             impossible = np.flatnonzero(np.isinf(energies))
             if not len(impossible):
-                return Prediction(self.sequence, structure, tidy(energies.sum()))
+                return Prediction(self.sequence, structure, total(energies))
             # Pairs from different structures can put an N in a 1×1, 1×2 or 2×2 loop. Open it.
             partners = structure.partners.copy()
             partners[partners[impossible]] = partners[impossible] = UNPAIRED
@@ -140,5 +140,7 @@ def partition(
     task = Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options)
     sums = sum_ensemble(task, probabilities=True)
     # The caller's progress display ends with this call.
-    task = replace(task, settings=replace(task.settings, progress=None))
-    return Ensemble(task, tidy(sums.suffix_energies[0]), sums.pairs)
+    settings = task.settings
+    if settings.progress is not None:
+        settings = replace(settings, progress=None)
+    return Ensemble(replace(task, settings=settings), tidy(sums.suffix_energies[0]), sums.pairs)

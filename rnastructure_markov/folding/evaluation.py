@@ -19,7 +19,7 @@ from rnastructure_markov.folding.pseudoknots.layout import main_layer
 from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
 from rnastructure_markov.folding.pseudoknots.refolding import prepare_crossing
 from rnastructure_markov.folding.restrictions import check_pairs
-from rnastructure_markov.folding.task import Rules, Task, tidy
+from rnastructure_markov.folding.task import Rules, Task, tidy, total
 
 _NO_PENALTY = KnotPenalty()
 
@@ -54,7 +54,7 @@ def evaluate(
     """
     task = _prepare(pseudoknots)(sequence, reactivities, **options)
     pairing = _checked(task, structure, pseudoknots)
-    return tidy(_finite_energies(task, pairing, pseudoknots).sum())
+    return total(_finite_energies(task, pairing, pseudoknots))
 
 
 def energy_by_loop(

@@ -52,8 +52,8 @@ def large_loop_coefficient(celsius: float) -> float:
 
 
 @lru_cache(maxsize=8)
-def kernel_parameters(kernel: Any, celsius: float) -> Any:
-    """The parameters as an object of the given kernel module."""
+def kernel_parameters(kernel: Any, celsius: float, tempering: float) -> Any:
+    """The parameters as an object of the given kernel module. `tempering` multiplies RT."""
     energies = free_energies(celsius)
     arrays = {
         name: _with_unknowns(table, neutral=name.endswith(_UNKNOWN_IS_NEUTRAL))
@@ -71,7 +71,7 @@ def kernel_parameters(kernel: Any, celsius: float) -> Any:
         "helix_end": np.where(np.arange(_PAIR_TYPES + 1) < _GC_TYPES, 0.0, energies["helix_end"]),
         "coaxial": np.array([*coaxial, np.inf]),
         "large_loop": np.array([large_loop_coefficient(celsius)]),
-        "rt": np.array([thermal_energy(celsius)]),
+        "rt": np.array([tempering * thermal_energy(celsius)]),
     }
     return kernel.Parameters(arrays)
 

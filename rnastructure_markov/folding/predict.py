@@ -8,7 +8,7 @@ import numpy.typing as npt
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.folding.options import EnergyOptions, check_number
-from rnastructure_markov.folding.task import Task, predict_each
+from rnastructure_markov.folding.task import Task
 
 if TYPE_CHECKING:
     from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
@@ -44,7 +44,7 @@ def fold(
 
         return fold_crossing(sequence, reactivities, pseudoknots, decode, **options)
     if decode is None:
-        return predict_each([Task.prepare(sequence, reactivities, **options)])[0]
+        return Task.prepare(sequence, reactivities, **options).predict()
 
     from rnastructure_markov.folding.ensemble import partition
 

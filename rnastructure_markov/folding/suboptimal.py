@@ -9,12 +9,15 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, IndexArray
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.core.structure import UNPAIRED, Structure
+from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
 from rnastructure_markov.folding.task import Task, unsatisfiable
 
 _LENGTHS = (50, 120, 300, 500, 800, 1200)
 _WINDOWS = (2, 3, 5, 7, 11, 15, 20)
+_PAIRS_AT_ONCE = 1024
+# Flags of a pair: within the window of a structure's pair, and such a pair itself.
+_NEAR, _CENTRE = np.uint8(1), np.uint8(2)
 
 
 def default_window(length: int) -> int:
@@ -59,48 +62,43 @@ def suboptimal(
         structure = Structure(tables.best_with(i, j))
         if used.add(structure) > window:
             structures.append(structure)
-    predictions = [Prediction(sequence, each, task.energy(each)) for each in structures]
-    return sorted(predictions, key=lambda prediction: prediction.energy)
+    return sorted(task.scored(structures), key=lambda prediction: prediction.energy)
 
 
 class UsedPairs:
     """The pairs within a window of any structure so far, as a band of flags."""
 
     def __init__(self, length: int, span: int, window: int) -> None:
-        self._length, self._span, self._window = length, span, window
-        self._flags = np.zeros(length * (span + 1), bool)
-        self._centres: set[tuple[int, int]] = set()
-        self._last = np.full(length, UNPAIRED, np.int32)
+        self._window = window
+        # Rows overlap in memory, but only where no pair's window can touch another pair.
+        step = min(length, span + 2 * window)
+        band = np.zeros(length * (step + 1), np.uint8)
+        self._flags = np.ndarray((length, length), np.uint8, band, strides=(step, 1))
+        self._positions = np.arange(length, dtype=np.int32)
 
     def holds(self, starts: IndexArray, ends: IndexArray) -> BoolArray:
-        return self._flags.take(starts.astype(np.int64) * self._span + ends)
+        return self._flags[starts, ends].astype(bool)
 
     def add(self, structure: Structure) -> int:
         """Mark a structure's pairs, and return how many of them were unused."""
-        # Thousands of structures may come, and each shares most of its pairs with the last.
-        partners = structure.partners
-        moved = np.flatnonzero((partners != self._last) & (partners > np.arange(self._length)))
-        self._last = partners
-        fresh = set(zip(moved.tolist(), partners[moved].tolist(), strict=True)) - self._centres
-        self._centres |= fresh
-        starts, ends = np.array(list(fresh), np.int32).reshape(-1, 2).T
-        unused = len(fresh) - int(self.holds(starts, ends).sum())
-        nearby = np.arange(-self._window, self._window + 1)
-        for i, j in fresh:
-            rows, columns = (i + nearby)[:, None], j + nearby
-            real = (rows >= 0) & (columns > rows) & (columns - rows < self._span)
-            self._flags[(rows * self._span + columns)[real & (columns < self._length)]] = True
-        return unused
+        (starts,) = (structure.partners > self._positions).nonzero()
+        ends, window = structure.partners[starts], self._window
+        before = self._flags[starts, ends]
+        # Thousands of structures may come, and each has few pairs that none had before.
+        fresh = before < _CENTRE
+        for i, j in zip(starts[fresh].tolist(), ends[fresh].tolist(), strict=True):
+            near = self._flags[
+                max(i - window, 0) : i + window + 1, max(j - window, 0) : j + window + 1
+            ]
+            near |= _NEAR
+            self._flags[i, j] = _NEAR | _CENTRE
+        return len(before) - int(np.count_nonzero(before))
 
     def unused_among(self, starts: IndexArray, ends: IndexArray) -> Iterator[tuple[int, int]]:
         """Yield each pair that is still unused when its turn comes."""
-        chunk = 1024
-        position = 0
-        while position < len(starts):
-            held = self.holds(starts[position:][:chunk], ends[position:][:chunk])
-            if held.all():
-                position += chunk
-            else:
-                position += int(held.argmin())
-                yield int(starts[position]), int(ends[position])
-                position += 1
+        for first in range(0, len(starts), _PAIRS_AT_ONCE):
+            i, j = starts[first : first + _PAIRS_AT_ONCE], ends[first : first + _PAIRS_AT_ONCE]
+            unused = ~self.holds(i, j)
+            for pair in zip(i[unused].tolist(), j[unused].tolist(), strict=True):
+                if not self._flags[pair]:
+                    yield pair

@@ -1,6 +1,7 @@
 """One sequence with its energies and constraints, ready for the kernel."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
@@ -9,11 +10,12 @@ from typing import Any, Self, Unpack
 import numpy as np
 import numpy.typing as npt
 
-from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.progress import Progress
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding import native
@@ -26,6 +28,8 @@ from rnastructure_markov.probing.models import resolve_model
 from rnastructure_markov.probing.terms import ROWS, Conditions, EnergyTerms
 
 LARGEST_TERM = 10_000.0  # kcal/mol
+# A shorter RNA is folded before a second thread has started.
+_SHORTEST_FOR_THREADS = 100
 
 
 class Rules(IntEnum):
@@ -40,7 +44,7 @@ def unsatisfiable() -> ConstraintError:
     return ConstraintError("no structure satisfies all of the constraints")
 
 
-@dataclass(frozen=True)
+@dataclass  # never changed, like `Settings`
 class Task:
     """`parts` holds the probing terms by name, under `rules`."""
 
@@ -52,6 +56,7 @@ class Task:
     span: int
     restrictions: Restrictions
     parts: dict[str, EnergyTerms]
+    tempering: float = 1.0  # multiplies RT in Boltzmann weights, and changes no energy
 
     @classmethod
     def prepare(
@@ -62,22 +67,23 @@ class Task:
         **options: Unpack[EnergyOptions],
     ) -> Self:
         """Check a caller's arguments."""
-        if unknown := options.keys() - EnergyOptions.__optional_keys__:
-            raise TypeError(f"unexpected option {min(unknown)!r}; docs/python.md lists the options")
+        if not EnergyOptions.__optional_keys__.issuperset(options):
+            unknown = min(options.keys() - EnergyOptions.__optional_keys__)
+            raise TypeError(f"unexpected option {unknown!r}; docs/python.md lists the options")
         settings = Settings(**options)
         codes = encode(sequence)
-        span = int(min(len(codes), settings.max_distance or len(codes)))
-        profile = None if reactivities is None else as_reactivities(reactivities, len(codes))
+        length = len(sequence)
+        span = int(min(length, settings.max_distance)) if settings.max_distance else length
+        profile = None if reactivities is None else as_reactivities(reactivities, length)
         constraints = settings.constraints
         if settings.lowercase_unpaired and not sequence.isupper():
             constraints = constraints or Constraints()
             lower = [k for k, letter in enumerate(sequence) if letter.islower()]
             constraints = replace(constraints, unpaired=[*constraints.unpaired, *lower])
-        restrictions = (
-            Restrictions.build(constraints, codes, span)
-            if constraints
-            else Restrictions.none(len(codes))
-        )
+        if constraints:
+            restrictions = Restrictions.build(constraints, codes, span)
+        else:
+            restrictions = Restrictions.none(length)
         parts = _probing_parts(sequence, profile, settings, rules)
         return cls(sequence, profile, settings, rules, codes, span, restrictions, parts)
 
@@ -86,30 +92,54 @@ class Task:
         parts = _probing_parts(self.sequence, self.reactivities, self.settings, rules)
         return replace(self, rules=rules, parts=parts)
 
-    @cached_property
+    def stretch(self, sequence: str, start: int) -> Self:
+        """The task of the given letters, which begin at `start`. There must be no constraints."""
+        length = len(sequence)
+        own = slice(start, start + length)
+        return type(self)(
+            sequence,
+            None if self.reactivities is None else self.reactivities[own],
+            self.settings,
+            self.rules,
+            self.codes[own],
+            min(self.span, length),
+            Restrictions.none(length),
+            {"all": EnergyTerms(self.terms[:, own].copy())},
+            self.tempering,
+        )
+
+    @property
     def kernel(self) -> Any:
         return native.kernel()
 
     @cached_property
     def terms(self) -> FloatArray:
         """The sum of the parts."""
-        if not self.parts:
-            return np.zeros((ROWS, len(self.codes)))
-        first, *others = (part.values for part in self.parts.values())
-        return np.ascontiguousarray(sum(others, first), dtype=float)
+        return self._summed_parts()
 
     @cached_property
     def problem(self) -> Any:
         """The kernel's view of the task."""
+        return self._new_problem(self.kernel, self.terms)
+
+    def _summed_parts(self) -> FloatArray:
+        terms = None
+        for part in self.parts.values():
+            terms = part.values if terms is None else terms + part.values
+        if terms is None:
+            return np.zeros((ROWS, len(self.codes)))
+        return np.ascontiguousarray(terms, float)
+
+    def _new_problem(self, kernel: Any, terms: FloatArray) -> Any:
         settings, restrictions = self.settings, self.restrictions
         max_loop = settings.max_loop
         if max_loop is None:
-            max_loop = 30 if self.rules == Rules.ENSEMBLE else 28
-        problem = self.kernel.Problem(
-            kernel_parameters(self.kernel, float(settings.celsius)),
+            max_loop = 30 if self.rules is Rules.ENSEMBLE else 28
+        problem = kernel.Problem(
+            kernel_parameters(kernel, float(settings.celsius), self.tempering),
             int(self.rules),
             self.codes,
-            self.terms,
+            terms,
             self.span,
             int(min(max_loop, self.span)),
             bool(settings.isolated),
@@ -127,13 +157,24 @@ class Task:
 
     def reserve(self, job: str) -> int:
         """Check that the job fits in memory, and return its number of threads."""
-        threads = int(min(self.settings.threads or available_cores(), len(self.codes)))
+        threads = 1
+        if len(self.codes) >= _SHORTEST_FOR_THREADS:
+            threads = int(min(self.settings.threads or available_cores(), len(self.codes)))
         check_memory(self.codes, self.span, job, threads)
         return threads
 
     def minimise(self) -> tuple[Structure, FloatArray]:
         """Return the best structure, and the minimum energy from each position on."""
-        return _minimise([self], with_loops=False)[0]
+        threads, progress = self.reserve("fold"), self.settings.progress
+        [(partners, suffixes)] = self.kernel.minimise([self.problem], False, threads, progress)
+        return _found(partners), suffixes
+
+    def predict(self) -> Prediction:
+        """Return the best structure and its energy."""
+        kernel, threads = native.kernel(), self.reserve("fold")
+        problem = self._new_problem(kernel, self._summed_parts())
+        [(partners, loops)] = kernel.minimise([problem], True, threads, self.settings.progress)
+        return Prediction(self.sequence, _found(partners), total(loops))
 
     def loop_energies(self, structure: Structure) -> FloatArray:
         """Each loop's energy at its closing pair's start, then the exterior loop's.
@@ -145,26 +186,46 @@ class Task:
 
     def energy(self, structure: Structure) -> float:
         """The sum of `loop_energies`."""
-        return tidy(self.loop_energies(structure).sum())
+        return total(self.loop_energies(structure))
+
+    def scored(self, structures: Iterable[Structure]) -> list[Prediction]:
+        """Give each of many structures its `energy`."""
+        evaluate, problem = self.kernel.evaluate, self.problem
+        return [
+            Prediction(self.sequence, structure, total(evaluate(problem, structure.partners)))
+            for structure in structures
+        ]
 
 
-def predict_each(tasks: Sequence[Task]) -> list[Prediction]:
-    """Return each task's best structure and its energy. The first one's `progress` is called."""
-    return [
-        Prediction(task.sequence, structure, tidy(loops.sum()))
-        for task, (structure, loops) in zip(tasks, _minimise(tasks, with_loops=True), strict=True)
-    ]
+def predict_each(
+    tasks: Iterable[Task], turn: AbstractContextManager[object], progress: Progress
+) -> list[Prediction]:
+    """`predict` for short RNAs, in one call of the kernel on one thread.
+
+    All the work outside the kernel is done within `turn`, iterating over `tasks` included.
+    """
+    kernel, sequences, problems = native.kernel(), [], []
+    with turn:
+        for task in tasks:
+            sequences.append(task.sequence)
+            problems.append(task._new_problem(kernel, task._summed_parts()))
+    results = kernel.minimise(problems, True, 1, progress)
+    with turn:
+        return [
+            Prediction(sequence, _found(partners), total(loops))
+            for sequence, (partners, loops) in zip(sequences, results, strict=True)
+        ]
 
 
-def _minimise(tasks: Sequence[Task], *, with_loops: bool) -> list[tuple[Structure, FloatArray]]:
-    """Each best structure, with its loop energies or else the energies of all suffixes."""
-    first = tasks[0]
-    threads = min([task.reserve("fold") for task in tasks])
-    problems = [task.problem for task in tasks]
-    results = first.kernel.minimise(problems, with_loops, threads, first.settings.progress)
-    if not all(len(partners) for partners, _ in results):
+def _found(partners: IndexArray) -> Structure:
+    if not len(partners):
         raise unsatisfiable()
-    return [(Structure(partners), energies) for partners, energies in results]
+    return Structure(partners, known_nested=True)
+
+
+def total(energies: FloatArray) -> float:
+    """Add up the energies of a structure's loops."""
+    return tidy(np.add.reduce(energies))
 
 
 def tidy(energy: float) -> float:
@@ -182,7 +243,7 @@ def _probing_parts(
             settings.slope,
             settings.intercept,
             thermal_energy(settings.celsius),
-            truncate=rules != Rules.ENSEMBLE,
+            truncate=rules is not Rules.ENSEMBLE,
         )
         parts = dict(model.parts(sequence.upper().replace("T", "U"), reactivities, conditions))
     if settings.offsets is not None:

@@ -15,6 +15,7 @@ from rnastructure_markov.core.errors import InputError, RnaMarkovError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.mapping import unordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work
+from rnastructure_markov.execution.turns import read_in_turn
 from rnastructure_markov.folding.options import check_number
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.source import Source
@@ -126,7 +127,7 @@ class Batch:
             lambda record: 0 if isinstance(record, Outcome) else len(record),
             self._job.options,
         )
-        return (Chunk(number, group) for number, group in enumerate(groups))
+        return (Chunk(number, group) for number, group in enumerate(read_in_turn(groups)))
 
     def _identity(self) -> dict[str, Any]:
         job = dict(vars(self._job))

@@ -3,7 +3,7 @@
 import io
 from collections import Counter
 from concurrent.futures import CancelledError
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.tasks import SHORTEST_TO_RESERVE, job_of, room_for, task_options
+from rnastructure_markov.execution.turns import PYTHON_TURN
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
@@ -84,11 +85,18 @@ class BatchJob:
 
     def run(self, chunk: Chunk) -> ChunkResult:
         """Fold the chunk. A record that fails is accounted for, and the rest go on."""
+        records = [self._screened(record) for record in chunk.records]
+        profiles = [record for record in records if isinstance(record, Profile)]
+        folded = self._fold_short(profiles)
+        only_writing = all(profile in folded for profile in profiles)
+        with PYTHON_TURN if only_writing else nullcontext():
+            return self._finish(Chunk(chunk.number, records), folded)
+
+    def _finish(self, chunk: Chunk, folded: dict[Profile, Prediction]) -> ChunkResult:
+        """Fold the records that aren't yet, and write them all."""
         texts = {name: io.StringIO() for name in self.headers}
         outcomes, retry = [], False
-        records = [self._screened(record) for record in chunk.records]
-        folded = self._fold_short([record for record in records if isinstance(record, Profile)])
-        for record in records:
+        for record in chunk.records:
             if isinstance(record, Outcome):
                 outcomes.append(record)
                 continue
@@ -122,8 +130,8 @@ class BatchJob:
 
     def _fold_short(self, profiles: list[Profile]) -> dict[Profile, Prediction]:
         """Fold the short RNAs together. If one has a fault, `_fold` sorts them out."""
-        if self.costliest_job == "fold":
-            short = [profile for profile in profiles if len(profile) < SHORTEST_TO_RESERVE]
+        short = [profile for profile in profiles if len(profile) < SHORTEST_TO_RESERVE]
+        if short and self.costliest_job == "fold":
             with suppress(Exception):
                 return dict(zip(short, fold_short(short, self.options), strict=True))
         return {}

@@ -10,14 +10,15 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.probing.learned_features import (
+    Features,
     factors,
-    feature_matrix,
     length_factor,
     tracks_of,
     trust,
     usable_values,
 )
 from rnastructure_markov.probing.terms import (
+    ARM_ROWS,
     BULGE,
     EACH,
     EXTERIOR,
@@ -41,7 +42,6 @@ CONTEXTS = (
     *("paired", "stacked", "stack link", "multiloop", "exterior"),
     *(arm + place for arm in ARMS for place in _ARM_PLACES),
 )
-_STATES = [PAIRED, MULTILOOP, EXTERIOR, *(rows.start + EACH for rows in ARMS.values())]
 REAGENTS = ("shape", "dms")
 # Weights of the first group apply with either reagent, and don't read the profile.
 GROUPS = ("sequence", *REAGENTS)
@@ -54,15 +54,20 @@ Weights: TypeAlias = Mapping[str, Mapping[str, Mapping[str, float]]]
 
 def context_terms(energies: FloatArray) -> EnergyTerms:
     """Turn a row of energies for each of `CONTEXTS` into the kernel's terms."""
-    # Each nucleotide is in just one of these. Measured from the exterior, no pairs means no energy.
-    values = energies.copy()
-    values[_STATES] -= energies[EXTERIOR]
-    for rows in ARMS.values():
-        arm = values[rows].copy()
-        values[rows] = arm_block(arm[EACH], arm[FIRST], arm[LAST])
-        values[rows][:SHORT_ARM] += arm[:SHORT_ARM]
-    np.clip(values[MULTILOOP:], -LARGEST_LOOP_TERM, LARGEST_LOOP_TERM, out=values[MULTILOOP:])
-    return EnergyTerms(values)
+    return EnergyTerms(_kernel_rows(energies))
+
+
+def _kernel_rows(energies: FloatArray) -> FloatArray:
+    """Contexts are on the first axis, and positions on the last."""
+    # Each nucleotide is in just one state. Measured from the exterior, no pairs means no energy.
+    values, exterior = energies.copy(), energies[EXTERIOR]
+    arms = values[HAIRPIN.start :].reshape(len(ARMS), ARM_ROWS, *exterior.shape).swapaxes(0, 1)
+    for state in (values[PAIRED], values[MULTILOOP], values[EXTERIOR], arms[EACH]):
+        state -= exterior
+    arms[:SHORT_ARM] += arm_block(arms[EACH], arms[FIRST], arms[LAST])[:SHORT_ARM]
+    loops = values[MULTILOOP:]
+    np.minimum(np.maximum(loops, -LARGEST_LOOP_TERM), LARGEST_LOOP_TERM, out=loops)
+    return values
 
 
 @dataclass(frozen=True)
@@ -106,33 +111,41 @@ class LearnedModel:
         return tuple(reagent for reagent in REAGENTS if reagent in self.weights)
 
     def for_reagent(self, reagent: str) -> Self:
-        return self if reagent == self.reagent else replace(self, reagent=reagent)
+        return self if reagent == self.reagent else self._by_reagent[reagent]
+
+    @cached_property
+    def _by_reagent(self) -> dict[str, Self]:
+        return {reagent: replace(self, reagent=reagent) for reagent in REAGENTS}
 
     def parts(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
     ) -> dict[str, EnergyTerms]:
         values = usable_values(sequence, reactivities, self.reagent)
-        if np.isnan(values).all():
+        if np.count_nonzero(np.isnan(values)) == len(values):
             # As if no profile were given.
             return {}
         tracks = tracks_of(sequence, values)
         strength = trust(sequence, tracks) * length_factor(len(sequence))
-        probing, corrections = (
-            table @ feature_matrix(features, tracks, strength) for features, table in self._tables
-        )
+        features, of_reagent, of_sequence = self._tables
+        matrix, split = features.matrix(tracks, strength), of_reagent.shape[1]
         # The limit on loop terms holds for the sum of the parts.
-        total, base = context_terms(probing + corrections), context_terms(corrections)
-        return {"learned": EnergyTerms(total.values - base.values), "sequence": base}
+        energies = np.empty((len(CONTEXTS), 2, len(sequence)))
+        energies[:, 0] = corrections = of_sequence @ matrix[split:]
+        energies[:, 1] = of_reagent @ matrix[:split] + corrections
+        rows = _kernel_rows(energies)
+        base = np.ascontiguousarray(rows[:, 0])
+        return {"learned": EnergyTerms(rows[:, 1] - base), "sequence": EnergyTerms(base)}
 
     @cached_property
-    def _tables(self) -> list[tuple[list[str], FloatArray]]:
-        """For the reagent, then the sequence: features, and their weights in each context."""
-        tables = []
+    def _tables(self) -> tuple[Features, FloatArray, FloatArray]:
+        """The reagent's features and then the sequence's, and each group's weights by context."""
+        names, tables = [], []
         for group in (self.reagent, "sequence"):
             rows = self.weights.get(group, {})
             features = sorted({feature for row in rows.values() for feature in row})
             table = np.zeros((len(CONTEXTS), len(features)))
             for context, row in rows.items():
                 table[CONTEXTS.index(context)] = [row.get(feature, 0.0) for feature in features]
-            tables.append((features, table))
-        return tables
+            names += features
+            tables.append(table)
+        return Features(names), tables[0], tables[1]

@@ -8,8 +8,10 @@ import math
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import zip_longest
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
@@ -22,8 +24,10 @@ from rnastructure_markov.probing.terms import Conditions
 SEQUENCE_TRACKS = ("one", "A", "C", "G", "U", "nearby_A", "nearby_GC", "overall_GC")
 SIGNAL_TRACKS = ("level", "rank", "deigan")
 PROFILE_TRACKS = ("measured", *SIGNAL_TRACKS)
-_FACTOR = re.compile(rf"({'|'.join(SEQUENCE_TRACKS + PROFILE_TRACKS)})(?:\[([+-][0-9])\])?")
+TRACKS = SEQUENCE_TRACKS + PROFILE_TRACKS
+_FACTOR = re.compile(rf"({'|'.join(TRACKS)})(?:\[([+-][0-9])\])?")
 _REACH = 9
+_IS_LETTER = np.eye(4, len(LETTERS))
 _NEARBY = np.exp(-0.5 * (np.arange(-_REACH, _REACH + 1) / 3) ** 2)
 # The standard deviation of a rank that runs from -1 to 1. Levels get the same.
 _SPREAD = 3**-0.5
@@ -62,21 +66,22 @@ def usable_values(sequence: str, reactivities: FloatArray, reagent: str) -> Floa
 def tracks_of(sequence: str, values: FloatArray) -> dict[str, FloatArray]:
     """Every track, from a sequence and its `usable_values`."""
     codes = encode(sequence)
-    tracks = {letter: (codes == code).astype(float) for code, letter in enumerate("ACGU")}
+    tracks = dict(zip("ACGU", _IS_LETTER.take(codes, 1), strict=True))
     tracks["one"] = np.ones(len(codes))
     strong = tracks["C"] + tracks["G"]
     cover = _nearby(tracks["one"]) + 1
     tracks["nearby_A"] = 3 * (_nearby(tracks["A"]) / cover - 0.25)
     tracks["nearby_GC"] = 3 * (_nearby(strong) / cover - 0.5)
     # Known structures cover only so much of the range.
-    tracks["overall_GC"] = np.full(len(codes), 8 * (np.clip(strong.mean(), 0.3, 0.75) - 0.55))
+    tracks["overall_GC"] = np.full(len(codes), 8 * (min(max(_mean(strong), 0.3), 0.75) - 0.55))
 
     measured = ~np.isnan(values)
     level, rank, deigan = np.zeros((3, len(codes)))
     known = values[measured]
-    if len(known) and known.max() > max(known.min(), 0):
-        relative = _relative(known)
-        level[measured], rank[measured] = _levels(relative), _ranks(known)
+    ascending = np.sort(known)
+    if len(known) and ascending[-1] > max(ascending[0], 0):
+        relative = _relative(known, ascending)
+        level[measured], rank[measured] = _levels(relative), _ranks(known, ascending)
         deigan[measured] = deigan_energies(np.minimum(_TYPICAL * relative, CLIP), _DEIGAN)
     return tracks | {
         "measured": measured.astype(float),
@@ -86,29 +91,34 @@ def tracks_of(sequence: str, values: FloatArray) -> dict[str, FloatArray]:
     }
 
 
+def _mean(values: FloatArray) -> float:
+    """Several times quicker than `mean` on a short RNA."""
+    return float(np.add.reduce(values)) / len(values)
+
+
 def _nearby(track: FloatArray) -> FloatArray:
     return np.convolve(track, _NEARBY)[_REACH:-_REACH]
 
 
-def _ranks(values: FloatArray) -> FloatArray:
+def _ranks(values: FloatArray, ascending: FloatArray) -> FloatArray:
     """From -1 to 1. Equal values share the mean of their ranks."""
-    ascending = np.sort(values)
-    doubled = ascending.searchsorted(values) + ascending.searchsorted(values, side="right")
+    doubled = ascending.searchsorted(values) + ascending.searchsorted(values, "right")
     return doubled / len(values) - 1
 
 
-def _relative(values: FloatArray) -> FloatArray:
+def _relative(values: FloatArray, ascending: FloatArray) -> FloatArray:
     """In units of the typical reactive value; negative values count as 0."""
-    positive = np.maximum(values, 0) / values.max()
-    typical = np.sort(positive)[int(0.6 * len(values)) : int(0.95 * len(values)) + 1].mean()
-    relative: FloatArray = positive / (typical if typical > 1e-9 else 1.0)
-    return relative
+    reactive = ascending[int(0.6 * len(values)) : int(0.95 * len(values)) + 1]
+    typical = _mean(np.maximum(reactive, 0.0) / ascending[-1])
+    positive: FloatArray = np.maximum(values, 0.0) / ascending[-1]
+    return positive / (typical if typical > 1e-9 else 1.0)
 
 
 def _levels(relative: FloatArray) -> FloatArray:
     """On a curve that flattens above the typical reactive value, standardised."""
     saturated = relative / (relative + 1)
-    standard = (saturated - saturated.mean()) / max(saturated.std(), _LEAST_CONTRAST)
+    centred = saturated - _mean(saturated)
+    standard = centred / max(math.sqrt(_mean(centred * centred)), _LEAST_CONTRAST)
     levels: FloatArray = np.minimum(_SPREAD * standard, _HIGHEST_LEVEL)
     return levels
 
@@ -116,16 +126,17 @@ def _levels(relative: FloatArray) -> FloatArray:
 def trust(sequence: str, tracks: Mapping[str, FloatArray]) -> float:
     """From 0 to 1. Helices and loops are runs, so a profile that reports on them has runs too."""
     codes, measured = encode(sequence), tracks["measured"]
-    if not tracks["rank"].any():
+    if not np.count_nonzero(tracks["rank"]):
         return 0.0
     # A reagent's preference for some letters is no noise.
     sums, counts = (np.bincount(codes, t, len(LETTERS)) for t in (tracks["rank"], measured))
     ranks = tracks["rank"] - measured * (sums / (counts + _PRIOR_COUNT))[codes]
-    agreement = ranks[1:] @ ranks[:-1] / (ranks @ ranks / measured.sum())
+    count = float(np.add.reduce(measured))
+    agreement = ranks[1:] @ ranks[:-1] / (ranks @ ranks / count)
     links = measured[1:] @ measured[:-1]
     correlation = (agreement + _USUAL_CORRELATION * _PRIOR_COUNT) / (links + _PRIOR_COUNT)
-    enough = min(measured.sum() / FEWEST_VALUES, 1)
-    return float(enough * np.clip(correlation / _TRUSTED_CORRELATION, 0, 1))
+    enough = min(count / FEWEST_VALUES, 1)
+    return enough * min(max(float(correlation) / _TRUSTED_CORRELATION, 0.0), 1.0)
 
 
 def length_factor(length: int) -> float:
@@ -133,17 +144,25 @@ def length_factor(length: int) -> float:
     return 1 + min(max(math.log10(length / 100), 0), 1)
 
 
-def feature_matrix(
-    features: Sequence[str], tracks: Mapping[str, FloatArray], strength: float
-) -> FloatArray:
-    """A row for each feature, times `strength` if it reads a signal. Tracks are 0 past the ends."""
-    length = len(tracks["one"])
-    padded = np.zeros((len(tracks), length + 2 * _REACH))
-    padded[:, _REACH:-_REACH] = list(tracks.values())
-    rows = dict(zip(tracks, padded, strict=True))
-    matrix = np.empty((len(features), length))
-    for row, feature in zip(matrix, features, strict=True):
-        row[:] = strength if reads(feature, SIGNAL_TRACKS) else 1
-        for track, offset in factors(feature):
-            row *= rows[track][_REACH + offset : _REACH + offset + length]
-    return matrix
+class Features:
+    """A list of features, ready to be computed all at once."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        self._reads_signal = np.array([reads(name, SIGNAL_TRACKS) for name in names], bool)[:, None]
+        # For each place in a product, each feature's track and offset. Short ones end in "one".
+        places = zip_longest(*map(factors, names), fillvalue=("one", 0))
+        self._factors = [
+            np.array([(TRACKS.index(track), _REACH + offset) for track, offset in place]).T
+            for place in places
+        ]
+
+    def matrix(self, tracks: Mapping[str, FloatArray], strength: float) -> FloatArray:
+        """A row a feature, times `strength` if it reads a signal. Tracks are 0 past the ends."""
+        length = len(tracks["one"])
+        padded = np.zeros((len(TRACKS), length + 2 * _REACH))
+        padded[:, _REACH:-_REACH] = [tracks[name] for name in TRACKS]
+        shifted = sliding_window_view(padded, length, axis=1)
+        matrix: FloatArray = np.where(self._reads_signal, strength, tracks["one"])
+        for rows, offsets in self._factors:
+            matrix *= shifted[rows, offsets]
+        return matrix

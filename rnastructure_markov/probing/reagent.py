@@ -32,27 +32,26 @@ class Likely(StrEnum):
 def likely_reagent(sequence: str, values: FloatArray) -> Likely:
     """Judge a profile on any scale."""
     codes = encode(sequence)
-    (measured,) = (values == values).nonzero()
-    if not len(measured):
-        return Likely.SHAPE
-    letters, size = codes[measured], len(LETTERS)
-    counts = np.bincount(letters, minlength=size).tolist()
+    known, size = values == values, len(LETTERS)
+    counts = np.bincount(codes, known, size).tolist()
     ac, gu = counts[A] + counts[C], counts[G] + counts[U]
-    if gu < ac and ac >= _FEWEST_AC and len(measured) < len(values):
+    if gu < ac and ac >= _FEWEST_AC and sum(counts) < len(values):
+        (measured,) = known.nonzero()
         covered = np.bincount(codes[measured[0] : measured[-1] + 1], minlength=size).tolist()
         all_ac, all_gu = covered[A] + covered[C], covered[G] + covered[U]
         if all_gu >= _FEWEST_GU and gu / all_gu < _LEFT_OUT * ac / all_ac:
             return Likely.DMS
     if min(ac, gu) < _FEWEST_TO_COMPARE:
         return Likely.SHAPE
-    sums = np.bincount(letters, np.maximum(values[measured], 0), minlength=size).tolist()
+    sums = np.bincount(codes, np.fmax(values, 0.0), size).tolist()
     gu_mean = (sums[G] + sums[U]) / gu
-    both_lead = all(sums[x] > _LEADING * gu_mean * counts[x] for x in (A, C))
+    lead = _LEADING * gu_mean
+    both_lead = sums[A] > lead * counts[A] and sums[C] > lead * counts[C]
     quiet = gu_mean < _QUIET * (sums[A] + sums[C]) / ac
     if (quiet and gu_mean == 0) or (both_lead and (quiet or ac + gu >= _FEWEST_TO_BE_SURE)):
         return Likely.DMS
     if both_lead:
-        error = np.maximum(values[measured], 0).std() * (1 / ac + 1 / gu) ** 0.5
+        error = np.maximum(values[known], 0).std() * (1 / ac + 1 / gu) ** 0.5
         if (sums[A] + sums[C]) / ac - gu_mean > _CLEAR_LEAD * error:
             return Likely.DMS
     return Likely.UNCLEAR if quiet or both_lead else Likely.SHAPE

@@ -27,14 +27,17 @@ ROWS = BULGE.stop
 def arm_block(
     each: FloatArray, first: FloatArray | float = 0.0, last: FloatArray | float = 0.0
 ) -> FloatArray:
-    """Return the rows of arms that pay first[p] + sum(each[p..q]) + last[q] at every length."""
-    length = len(each)
-    block = np.zeros((ARM_ROWS, length))
+    """Return the rows of arms that pay first[p] + sum(each[p..q]) + last[q] at every length.
+
+    Positions are on the last axis. Any others follow the block's axis of rows.
+    """
+    length = each.shape[-1]
+    block = np.zeros((ARM_ROWS, *each.shape))
     block[EACH], block[FIRST], block[LAST] = each, first, last
     running = block[FIRST]
     for extra in range(min(SHORT_ARM, length)):
-        running = running[: length - extra] + each[extra:]
-        block[extra, : length - extra] = running + block[LAST, extra:]
+        running = running[..., : length - extra] + each[..., extra:]
+        block[extra, ..., : length - extra] = running + block[LAST, ..., extra:]
     return block
 
 

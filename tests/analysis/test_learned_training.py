@@ -43,8 +43,7 @@ def test_context_counts_agree_with_the_kernel():
 
 @pytest.mark.parametrize("reagent", ["shape", "dms"])
 def test_the_gradient_is_that_of_the_saved_models_likelihood(monkeypatch, reagent):
-    monkeypatch.setattr(learned_examples, "_TemperedTask", learned_examples.Task)
-    monkeypatch.setattr(learned_examples, "_THERMAL_ENERGY", thermal_energy(37))
+    monkeypatch.setattr(learned_examples, "TEMPERING", 1.0)
     rna = replace(DATASET["rna0_0"], reagent=reagent)
 
     def loss(values):
@@ -64,8 +63,10 @@ def test_the_tempered_ensemble_is_wider(monkeypatch):
         return (slope.roots**2).sum()
 
     tempered = spread()
-    monkeypatch.setattr(learned_examples, "_TemperedTask", learned_examples.Task)
-    assert tempered > 1.5 * spread()
+    tempering = learned_examples.TEMPERING
+    monkeypatch.setattr(learned_examples, "TEMPERING", 1.0)
+    # Slopes are in units of the tempered RT.
+    assert tempered * tempering**2 > 1.5 * spread()
 
 
 def test_the_fit_learns_which_way_a_reagent_reacts():

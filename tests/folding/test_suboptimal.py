@@ -8,7 +8,7 @@ from golden import deigan_options, read_cases
 
 import rnastructure_markov as rm
 from rnastructure_markov.folding.nesting import nested_by_energy, nested_by_pairs
-from rnastructure_markov.folding.suboptimal import default_window
+from rnastructure_markov.folding.suboptimal import UsedPairs, default_window
 from rnastructure_markov.formats.ct import read_ct
 from rnastructure_markov.probing.terms import EnergyTerms
 
@@ -67,3 +67,15 @@ def test_removal_by_pairs_keeps_the_most(seed):
     assert set(kept.pairs) <= set(structure.pairs)
     larger = itertools.combinations(pairs, len(kept.pairs) + 1)
     assert not any(rm.Structure.from_pairs(24, subset).is_nested for subset in larger)
+
+
+@pytest.mark.parametrize(("span", "window"), [(40, 0), (40, 3), (8, 1), (8, 9), (12, 40)])
+def test_used_pairs_are_those_within_the_window(span, window):
+    generator, length = np.random.default_rng(span + window), 40
+    possible = [(i, j) for i in range(length) for j in range(i + 1, min(length, i + span))]
+    used, near = UsedPairs(length, span, window), set()
+    for pick in generator.integers(len(possible), size=12).repeat(2):
+        i, j = possible[pick]
+        assert used.add(rm.Structure.from_pairs(length, [(i, j)])) == ((i, j) not in near)
+        near |= {(k, m) for k, m in possible if max(abs(k - i), abs(m - j)) <= window}
+        assert set(used.unused_among(*np.array(possible).T)) == set(possible) - near

@@ -12,9 +12,9 @@ from rnastructure_markov.probing.models import NAMED_MODELS
 MARKOV = rm.resolve_model("markov")
 
 
-def profiles():
+def profiles(dms=()):
     generator = np.random.default_rng(3)
-    for number in range(RNAS_IN_STEP + 8):
+    for number in range(RNAS_IN_STEP + 12):
         length = number + 1 if number < 6 else generator.integers(10, 70)
         values = generator.gamma(0.8, 0.6, length)
         values[generator.random(length) < 0.1] = np.nan
@@ -23,6 +23,7 @@ def profiles():
             str(number),
             sequence[:3].lower() + sequence[3:].replace("U", "T"),
             None if number % 7 == 3 else values,
+            reagent="dms" if number % 9 in dms else "shape",
             case_matters=number == 20,
         )
 
@@ -39,5 +40,12 @@ def profiles():
 )
 def test_each_rna_folds_as_it_does_alone(options):
     given = list(profiles())
+    alone = [rm.fold(p.sequence, p.reactivities, **options_for(p, options)) for p in given]
+    assert fold_short(given, options) == alone
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "deigan"}])
+def test_rnas_of_both_reagents_keep_their_order(options):
+    given = list(profiles(dms=(1, 5)))
     alone = [rm.fold(p.sequence, p.reactivities, **options_for(p, options)) for p in given]
     assert fold_short(given, options) == alone
