@@ -21,6 +21,10 @@ class Buffer {
   Buffer(size_t count, T value) : Buffer(count) { std::fill_n(data(), count, value); }
   T* data() const { return data_.get(); }
   T& operator[](size_t index) const { return data_.get()[index]; }
+  // The items first..stop-1 will not be read again.
+  void discard(size_t first, size_t stop) const {
+    discard_part({data(), data_.get_deleter().bytes}, first * sizeof(T), stop * sizeof(T));
+  }
 
  private:
   struct Release {
@@ -52,6 +56,14 @@ struct Span {
   int size() const { return static_cast<int>(last - first); }
 };
 
+template <class T>
+void prefetch(Span<T> items) {
+  const char *first = reinterpret_cast<const char*>(items.first),
+             *last = reinterpret_cast<const char*>(items.last);
+  for (ptrdiff_t offset = 0; offset < last - first; offset += 64)
+    __builtin_prefetch(first + offset);
+}
+
 // Lists in one allocation, each with a fixed capacity, so that threads can fill different ones.
 template <class T>
 class Lists {
@@ -70,12 +82,6 @@ class Lists {
     return {items_.data() + ranges_[list].begin, items_.data() + ranges_[list].end};
   }
   void push(size_t list, const T& item) { items_[ranges_[list].end++] = item; }
-  // Needs room for the item either way, and spares the processor a guess.
-  void push_if(bool condition, size_t list, const T& item) {
-    items_[ranges_[list].end] = item;
-    ranges_[list].end += condition;
-  }
-  void truncate(size_t list, int size) { ranges_[list].end = ranges_[list].begin + size; }
   void clear() {
     for (Range& range : ranges_) range.end = range.begin;
   }

@@ -23,6 +23,7 @@ class StateRows {
     if (position < lowest()) rows_.resize(top_ + 1 - position, empty);
   }
   Row& operator[](int position) { return rows_[top_ - position]; }
+  const Row& operator[](int position) const { return rows_[top_ - position]; }
   Total at(int state, int position) const {
     return position > top_ ? Total::zero() : rows_[top_ - position][state];
   }
@@ -32,7 +33,7 @@ class StateRows {
   std::vector<Row> rows_;
 };
 
-template <class R>
+template <class R, LoopKind kKind = LoopKind::kMultiloop>
 class Chain : public StateRows<R> {
  public:
   using Total = typename R::Total;
@@ -40,17 +41,17 @@ class Chain : public StateRows<R> {
   // The loop's last position is top - 1, and a path must arrive at `top` in the `final` state.
   // That is kNone for a multiloop. The exterior loop needs no count of its branches: it ends in
   // kOne and takes every branch as one with more to follow.
-  Chain(const Junction<R>& junction, int top, State final)
-      : StateRows<R>(top + 1), final(final), junction_(junction), top_(top) {}
+  Chain(const Junction<R>& junction, int top)
+      : StateRows<R>(top + 1), junction_(junction), top_(top) {}
 
-  const State final;
+  static constexpr State final = kKind == LoopKind::kMultiloop ? kNone : kOne;
 
   // Calls visit(from, move) for each move at p, after those from the state that it leads to.
   template <class Visit>
   RM_INLINE void for_each_move(int p, Visit visit) const {
     const auto define = [&](int from, auto... moves)
                             __attribute__((always_inline)) { (visit(from, moves), ...); };
-    if (final == kNone) {
+    if constexpr (kKind == LoopKind::kMultiloop) {
       define(kNone, junction_.read(kNone, junction_.unpaired[p]));
       junction_.define_tails(p, define);
     }
@@ -64,7 +65,7 @@ class Chain : public StateRows<R> {
 #pragma GCC unroll 4
       for (int use = 0; use < kUses; ++use)
         visit(origin(use, wobble, more), branch.weight(use), branch.target(use, wobble, more));
-      if (final == kOne) break;
+      if (kKind == LoopKind::kExterior) break;
     }
   }
 

@@ -11,7 +11,7 @@ Ensemble sum_in(const Problem& problem, const EnsembleRequest& request, int thre
   Solution<R> solution(problem, 1 / (*problem.parameters)["rt"].at(0), request.shifts);
   const double inside_share = request.probabilities || request.samples ? 0.3 : 1;
   monitor.stage(0, inside_share);
-  solution.fill_inside(threads, monitor);
+  solution.fill_inside(request.probabilities ? kOutside : kInside, threads, monitor);
   monitor.stage(inside_share, 1);
 
   Ensemble ensemble;

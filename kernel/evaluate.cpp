@@ -8,9 +8,10 @@ namespace {
 using R = RealEnergy;
 
 // The best reading of the loop from `start` to `end`; `partners` gives its branches.
-Chain<R> read_loop(const Junction<R>& junction, const int32_t* partners, int start, int end,
-                   State final) {
-  Chain<R> chain(junction, end + 1, final);
+template <LoopKind kKind>
+Chain<R, kKind> read_loop(const Junction<R>& junction, const int32_t* partners, int start,
+                          int end) {
+  Chain<R, kKind> chain(junction, end + 1);
   chain.grow_to(start);
   std::vector<int> positions;
   for (int p = start; p <= end + 1; p = p <= end && partners[p] > p ? partners[p] + 1 : p + 1)
@@ -27,7 +28,8 @@ Chain<R> read_loop(const Junction<R>& junction, const int32_t* partners, int sta
 R multiloop_energy(const Junction<R>& junction, const int32_t* partners, int i, int j, int last) {
   std::map<int, Chain<R>> chains;
   const auto at = [&](int state, int start, int end) {
-    if (!chains.count(end)) chains.emplace(end, read_loop(junction, partners, i + 1, end, kNone));
+    if (!chains.count(end))
+      chains.emplace(end, read_loop<LoopKind::kMultiloop>(junction, partners, i + 1, end));
     return chains.at(end).at(state, start);
   };
   R best = R::zero();
@@ -62,7 +64,7 @@ std::vector<double> evaluate(Problem problem, const int32_t* partners) {
                                    : multiloop_energy(multiloop, partners, i, j, last);
     energies[i] = (loop * loops.pair(i, j)).raw;
   }
-  energies[n] = read_loop(exterior, partners, 0, n - 1, kOne).at(kSome, 0).raw;
+  energies[n] = read_loop<LoopKind::kExterior>(exterior, partners, 0, n - 1).at(kSome, 0).raw;
   return energies;
 }
 

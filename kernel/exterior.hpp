@@ -13,13 +13,13 @@ class Exterior {
 
   Exterior(const Loops<R>& loops, const Chart<R>& inside)
       : junction(loops, LoopKind::kExterior),
-        suffixes(junction, loops.problem.length, kOne),
+        suffixes(junction, loops.problem.length),
         prefixes(loops.problem.length + 1),
         inside_(inside),
         length_(loops.problem.length) {}
 
   const Junction<R> junction;
-  Chain<R> suffixes;
+  Chain<R, LoopKind::kExterior> suffixes;
   StateRows<R> prefixes;
 
   Total total() const { return suffixes.at(kSome, 0); }
@@ -56,21 +56,26 @@ class Exterior {
   void fill_prefixes() {
     prefixes.grow_to(0);
     prefixes[0][kSome] = Total::one();
-    std::vector<std::pair<int, Move<R>>> moves;
     for (int p = 0; p <= length_; ++p) {
       auto& row = prefixes[p];
       for (Total& value : row) value.tidy();
-      moves.clear();
-      suffixes.for_each_move(p, [&](int from, Move<R> move) { moves.emplace_back(from, move); });
-      for (; !moves.empty(); moves.pop_back()) {
-        const auto& [from, move] = moves.back();
-        prefixes[p + move.reads][move.to] += row[from] * move.weight.total();
+      struct {
+        int from, to, reads;
+        R weight;
+      } moves[3 * kStates], *move = moves;
+      suffixes.for_each_move(p, [&](int from, Move<R> each) __attribute__((always_inline)) {
+        *move++ = {from, each.to, each.reads, each.weight};
+      });
+      while (move != moves) {
+        --move;
+        prefixes[p + move->reads][move->to] += row[move->from] * move->weight.total();
       }
       for_each_branch(p, false, [&](const Branch<R>& branch, bool wobble) {
         auto& after = prefixes[branch.end + 1];
-        suffixes.for_each_jump(branch, wobble, [&](int from, R weight, int to) {
-          after[to] += row[from] * weight.total();
-        });
+        suffixes.for_each_jump(branch, wobble,
+                               [&](int from, R weight, int to) __attribute__((always_inline)) {
+                                 after[to] += row[from] * weight.total();
+                               });
       });
     }
   }
@@ -79,11 +84,11 @@ class Exterior {
   // without what it encloses.
   template <class Visit>
   RM_INLINE void for_each_surrounding(int i, int j, Visit visit) const {
-    suffixes.for_each_jump(
-        junction.branch(i, j, R::one()), is_wobble(junction.loops.type(i, j)),
-        [&](int from, R weight, int to) {
-          visit(from, prefixes.at(from, i) * weight.total() * suffixes.at(to, j + 1), to);
-        });
+    const auto &before = prefixes[i], &after = suffixes[j + 1];
+    suffixes.for_each_jump(junction.branch(i, j, R::one()), is_wobble(junction.loops.type(i, j)),
+                           [&](int from, R weight, int to) __attribute__((always_inline)) {
+                             visit(from, before[from] * weight.total() * after[to], to);
+                           });
   }
 
   // Their sum, relative to all structures.

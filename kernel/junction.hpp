@@ -81,7 +81,9 @@ class Junction {
         t_(loops.tables),
         letters_(loops.letters),
         per_branch_(kind == LoopKind::kMultiloop ? t_.multiloop_branch : R::one()),
-        efn2_(loops.problem.rules == Rules::kEfn2) {}
+        efn2_(loops.problem.rules == Rules::kEfn2) {
+    tabulate_branches();
+  }
 
   const Loops<R>& loops;
   const Padded<R>& unpaired;
@@ -92,13 +94,8 @@ class Junction {
 
   // The pair (i,k) as a branch; `value` covers all that it encloses.
   RM_INLINE Branch<R> branch(int i, int k, R value) const {
-    const R plain = bare(i, k, value);
-    const R lent = plain * loops.mismatch(t_.terminal_mismatch, k, i);
-    const int mismatch = mismatch_class(letters_[k + 1], letters_[i - 1]);
-    const int after = mismatch == kHoldsUnknown ? int{kSkipMore}
-                      : efn2_                   ? kMismatchedMore + mismatch
-                                                : kMismatchedMore + (mismatch != kCannotPair);
-    return {k, State(after), plain, lent, lent * t_.coaxial[mismatch]};
+    const Branch<R>& unit = branches_[loops.type(k, i)][letters_[k + 1]][letters_[i - 1]];
+    return {k, unit.after_mismatch, value * unit.bare, value * unit.lent, value * unit.borrowing};
   }
 
   // Each of the next two calls define(state, moves...) for some states at p, after the states
@@ -206,6 +203,20 @@ class Junction {
   }
 
  private:
+  void tabulate_branches() {
+    for (int type = 0; type < kPairTypes; ++type)
+      for (int x = 0; x < kLetters; ++x)
+        for (int y = 0; y < kLetters; ++y) {
+          const R plain = per_branch_ * t_.helix_end[type];
+          const R lent = plain * t_.terminal_mismatch[type][x][y];
+          const int mismatch = mismatch_class(x, y);
+          const int after = mismatch == kHoldsUnknown ? int{kSkipMore}
+                            : efn2_                   ? kMismatchedMore + mismatch
+                                                      : kMismatchedMore + (mismatch != kCannotPair);
+          branches_[type][x][y] = {0, State(after), plain, lent, lent * t_.coaxial[mismatch]};
+        }
+  }
+
   // The type, seen from the loop, of a branch that starts or ends at a position.
   RM_INLINE int type_starting_at(int p, bool wobble) const {
     return kPairType[kPartner[letters_[p]][wobble]][letters_[p]];
@@ -224,6 +235,7 @@ class Junction {
   const Padded<Letter>& letters_;
   const R per_branch_;
   const bool efn2_;
+  Branch<R> branches_[kPairTypes][kLetters][kLetters];  // indexed like a table of mismatches
 };
 
 }  // namespace rm

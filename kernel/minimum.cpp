@@ -6,7 +6,7 @@ namespace rm {
 
 Minimum minimise(const Problem& problem, double steps_per_kcal, int threads, Monitor& monitor) {
   Solution<StepEnergy> solution(problem, steps_per_kcal);
-  solution.fill_inside(threads, monitor);
+  solution.fill_inside(kInside, threads, monitor);
   Minimum minimum;
   for (int start = 0; start <= problem.length; ++start)
     minimum.suffix_energies.push_back(solution.suffix_energy(start));
@@ -27,7 +27,7 @@ struct BestByPair::State {
 BestByPair::BestByPair(const Problem& problem, double steps_per_kcal, int threads, Monitor& monitor)
     : state_(std::make_unique<State>(problem, steps_per_kcal)) {
   monitor.stage(0, 0.3);
-  state_->solution.fill_inside(threads, monitor);
+  state_->solution.fill_inside(kOutside, threads, monitor);
   monitor.stage(0.3, 1);
   if (minimum() < kInfinity) state_->solution.fill_outside(threads, monitor);
 }

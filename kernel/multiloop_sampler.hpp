@@ -33,7 +33,7 @@ class MultiloopSampler {
 
   const Chain<R>& chain(int start, int end) {
     if (rows_ > kMostRows) chains_.clear(), rows_ = 0;
-    Chain<R>& chain = chains_.try_emplace(end, solution_.multiloop, end + 1, kNone).first->second;
+    Chain<R>& chain = chains_.try_emplace(end, solution_.multiloop, end + 1).first->second;
     const int filled = chain.lowest();
     chain.grow_to(start);
     for (int p = filled - 1; p >= start; --p, ++rows_) {

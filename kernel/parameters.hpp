@@ -1,6 +1,7 @@
 // The nearest-neighbour tables at one temperature, and their form in each ring.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -29,11 +30,18 @@ constexpr bool is_wobble(int type) { return type == kGU || type == kUG; }
 // What the two letters of a mismatch could be.
 enum MismatchClass : uint8_t { kCannotPair, kCouldPair, kCouldWobble, kHoldsUnknown };
 
-constexpr MismatchClass mismatch_class(int x, int y) {
-  if (x == kN || y == kN) return kHoldsUnknown;
-  if (kPairType[x][y] == kNoPair) return kCannotPair;
-  return is_wobble(kPairType[x][y]) ? kCouldWobble : kCouldPair;
-}
+inline constexpr auto kMismatchClass = [] {
+  std::array<std::array<MismatchClass, 8>, kLetters> classes{};
+  for (int x = 0; x < kLetters; ++x)
+    for (int y = 0; y < kLetters; ++y)
+      classes[x][y] = x == kN || y == kN           ? kHoldsUnknown
+                      : kPairType[x][y] == kNoPair ? kCannotPair
+                      : is_wobble(kPairType[x][y]) ? kCouldWobble
+                                                   : kCouldPair;
+  return classes;
+}();
+
+constexpr MismatchClass mismatch_class(int x, int y) { return kMismatchClass[x][y]; }
 
 template <class R>
 struct Tables;

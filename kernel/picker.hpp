@@ -48,8 +48,8 @@ void choose(typename R::Total total, std::mt19937_64& random, Offer offer) {
 }
 
 // Follows a chain to its final state. branches(p, visit) lists the branches that start at p.
-template <class R, class Branches>
-void follow_chain(const Chain<R>& chain, int state, int p, Branches branches,
+template <class R, LoopKind kKind, class Branches>
+void follow_chain(const Chain<R, kKind>& chain, int state, int p, Branches branches,
                   std::mt19937_64& random, PairList& found) {
   while (state != chain.final) {
     const int from = state, start = p;

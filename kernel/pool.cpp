@@ -1,6 +1,7 @@
 #include "pool.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -10,6 +11,7 @@ namespace rm {
 namespace {
 
 constexpr size_t kCacheLine = 64, kHugePage = 2 << 20;
+constexpr size_t kDiscardFrom = 32 << 20;  // smaller blocks may be used again, pages and all
 #ifdef __SANITIZE_ADDRESS__
 constexpr size_t kMostKept = 0;  // a block with room to spare would hide overruns
 #else
@@ -70,5 +72,12 @@ Block take_block(size_t bytes) {
 }
 
 void release_block(Block block) noexcept { pool.keep(block); }
+
+void discard_part(Block block, size_t first, size_t stop) {
+  if (block.bytes < kDiscardFrom) return;
+  const size_t page = sysconf(_SC_PAGESIZE);
+  first = (first + page - 1) / page * page, stop = stop / page * page;
+  if (first < stop) madvise(static_cast<char*>(block.memory) + first, stop - first, MADV_DONTNEED);
+}
 
 }  // namespace rm

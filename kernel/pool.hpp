@@ -13,5 +13,7 @@ struct Block {
 
 Block take_block(size_t bytes);
 void release_block(Block block) noexcept;
+// Lets the system have the pages between two offsets of a large block.
+void discard_part(Block block, size_t first, size_t stop);
 
 }  // namespace rm

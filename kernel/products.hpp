@@ -12,13 +12,19 @@ namespace rm {
 inline constexpr int kColumns = 64;
 // A panel's rows are filled in blocks. What lies beyond a block is added to all its rows at once.
 inline constexpr int kBlockRows = 32;
+// And blocks in bands, for lists so dense that the rows they read are worth keeping in cache.
+template <class R>
+inline constexpr int kBandRows = R::kMinimises ? kBlockRows : 4 * kBlockRows;
+// The columns whose sums fit in registers.
+template <class R>
+inline constexpr int kStrip = std::min(kColumns, 8 * kLanes<R>);
 
 // A sum over many rows goes in chunks of this many positions, whose rows then stay in the
 // first-level cache for all the lists that need them. A minimising ring's lists are too sparse.
 template <class R>
 constexpr int chunk_positions(int row_width) {
-  constexpr int kBytes = 80 << 10;  // lists that go together use about a quarter of the positions
-  return R::kMinimises ? 1 << 30 : kBytes / (row_width * sizeof(R));
+  constexpr int kBytes = 64 << 10;  // lists that go together use about a quarter of the positions
+  return R::kMinimises ? 1 << 26 : kBytes / (row_width * sizeof(R));
 }
 
 // Splits off the items at the front of a list that belong to a chunk.
@@ -39,6 +45,10 @@ struct alignas(64) PanelRow {
     for (int column = 0; column < kColumns; column += kLanes<R>)
       store(values + column, broadcast(R::zero()));
   }
+  RM_INLINE void copy(const R* from) {
+    for (int column = 0; column < kColumns; column += kLanes<R>)
+      store(values + column, load(from + column));
+  }
 };
 
 template <class R>
@@ -50,7 +60,7 @@ struct WeightedRow {
 // out = (kAdd ? out : 0) + the sum of term(0) ... term(count - 1), each a WeightedRow.
 template <bool kAdd, int kWidth = kColumns, class R, class Term>
 RM_INLINE void sum_rows(R* out, int count, Term term) {
-  constexpr int kVectors = std::min(8, kWidth / kLanes<R>);  // as many as fit in registers
+  constexpr int kVectors = std::min(kWidth, kStrip<R>) / kLanes<R>;
   for (int strip = 0; strip < kWidth; strip += kVectors * kLanes<R>) {
     typename R::Vector sums[kVectors];
 #pragma GCC unroll 8

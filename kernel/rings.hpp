@@ -77,15 +77,16 @@ struct WideWeight {
                ? mantissa
                : std::ldexp(mantissa, std::clamp<int64_t>(exponent - target, -4096, 4096));
   }
-  void operator+=(WideWeight other) {
-    if (exponent == other.exponent) {
+  RM_INLINE void operator+=(WideWeight other) {
+    if (__builtin_expect(exponent == other.exponent, true))
       mantissa += other.mantissa;
-    } else if (is_zero()) {
-      *this = other;
-    } else if (!other.is_zero()) {
-      const int64_t larger = std::max(exponent, other.exponent);
-      *this = {scaled_to(larger) + other.scaled_to(larger), larger};
-    }
+    else
+      *this = sum_of_unlike(*this, other);
+  }
+  __attribute__((noinline)) static WideWeight sum_of_unlike(WideWeight a, WideWeight b) {
+    if (a.is_zero() || b.is_zero()) return a.is_zero() ? b : a;
+    const int64_t larger = std::max(a.exponent, b.exponent);
+    return {a.scaled_to(larger) + b.scaled_to(larger), larger};
   }
   WideWeight operator*(WideWeight other) const {
     return {mantissa * other.mantissa, exponent + other.exponent};

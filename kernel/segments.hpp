@@ -4,23 +4,21 @@
 #pragma once
 
 #include "chart.hpp"
+#include "kept_states.hpp"
 #include "products.hpp"
 
 namespace rm {
-
-// What a row takes over from the panel before: the states of a last branch, at the shared column.
-template <class R>
-using Carry = std::array<R, kOpenMore>;
 
 template <class R>
 class Segments {
  public:
   Segments(const Junction<R>& junction, int most_rows) : junction_(junction) {
-    size_t total = 0, offsets[kStates];
-    for (int state = 0; state < kStates; ++state) {
+    size_t total = 0, offsets[kNone];
+    for (int state = 0; state < kNone; ++state) {
       // Only the targets of jumps are read from afar; the other states live in small rings.
       const bool far = state >= kSome && state < kMismatchedMore + kCouldWobble;
-      const int needed = far ? most_rows : state >= kNone ? kColumns + 4 : kBlockRows + 2;
+      const bool by_band = state >= kOpenMore && state < kBorrowingAny;
+      const int needed = far ? most_rows : by_band ? kBandRows<R> + 2 : 3;
       int rows = 1;
       while (rows < needed) rows *= 2;
       masks_[state] = rows - 1;
@@ -28,10 +26,10 @@ class Segments {
       total += rows + 1;  // the spare row keeps the tables from sharing cache sets
     }
     storage_ = Buffer<PanelRow<R>>(total);
-    for (int state = 0; state < kStates; ++state) tables_[state] = &storage_[offsets[state]];
+    for (int state = 0; state < kNone; ++state) tables_[state] = &storage_[offsets[state]];
   }
 
-  RM_INLINE R* row(int state, int p) const { return tables_[state][p & masks_[state]].values; }
+  RM_INLINE R* row(int state, int p) const { return table_row(state, p).values; }
 
   // The states at one position, with their addresses worked out once.
   struct Position {
@@ -47,21 +45,14 @@ class Segments {
     return position;
   }
 
-  // Rows will be filled from `top` down. A loop can end here only if `has_tails`; otherwise it
-  // must first jump over a pair from outside. If a chart already has kSome, pass it as `known`.
-  void start_panel(int first_column, int top, bool has_tails, const Chart<R>* known) {
-    first_column_ = first_column, has_tails_ = has_tails, known_ = known;
-    for (int state = 0; state < kStates; ++state) clear(state, top + 1), clear(state, top + 2);
-    tail_.values[0] = R::one();
-    for (int lane = 1; lane < kColumns; ++lane) {
-      const int end = first_column + lane;
-      tail_.values[lane] = end < junction_.loops.problem.length
-                               ? tail_.values[lane - 1] * junction_.unpaired[end]
-                               : R::zero();
-    }
+  // Rows will be filled from `top` down.
+  void start_panel(int first_column, int top) {
+    first_column_ = first_column;
+    columns_ = std::min(kColumns, junction_.loops.problem.length - first_column);
+    for (int state = 0; state < kNone; ++state) clear(state, top + 1), clear(state, top + 2);
   }
 
-  void start_block(int low, int high) {
+  void start_band(int low, int high) {
     for (int p = low; p < high; ++p)
       for (int state = kOpenMore; state < kBorrowingAny; ++state) clear(state, p);
   }
@@ -77,7 +68,7 @@ class Segments {
       Span<Branch<R>> now, later;
     };
     for (int letter = kA; letter <= kU; ++letter) {
-      List lists[kBlockRows], *end = lists;
+      List lists[kBandRows<R>], *end = lists;
       for (int p = low; p < high; ++p)
         for (const bool wobble : {false, true})
           if (kPartner[junction_.loops.letters[p]][wobble] == letter)
@@ -91,88 +82,85 @@ class Segments {
               take_while(list->later, [&](const Branch<R>& each) { return each.end < stop; });
         for_each_use([&](auto use) {
           for (const List* list = lists; list != end; ++list)
-            jump<use, true>(list->p, list->wobble, list->now, rest);
+            jump<use, kColumns>(list->p, list->wobble, 0, list->now, rest);
         });
       }
     }
   }
 
-  template <bool kMore>
-  RM_INLINE void add_branches(int p, bool wobble, Span<Branch<R>> branches, const Segments& rest) {
-    if (branches.size() == 0) return;
-    for_each_use([&](auto use) { jump<use, kMore>(p, wobble, branches, rest); });
-  }
-
-  // A last branch that ended before this panel is followed by unpaired nucleotides only.
-  RM_INLINE void take_over(int p, const Carry<R>& carry) {
-    for (int state = kOpenLast; state < kOpenMore; ++state)
-      sum_terms(row(state, p), WeightedRow<R>{carry[state], tail_.values});
-  }
-  RM_INLINE void hand_over(int p, Carry<R>& carry) const {
-    for (int state = kOpenLast; state < kOpenMore; ++state)
-      carry[state] = row(state, p)[kColumns - 1];
-  }
-
-  void finish_row(int p) {
-    const auto define = [&](int state, auto... moves) __attribute__((always_inline)) {
-      if (known_ && state >= kOne && state <= kSome) {
-        if (state == kSome) copy_known(p);
-      } else {
-        sum_terms(row(state, p), WeightedRow<R>{moves.weight, row(moves.to, p + moves.reads)}...);
-      }
-    };
-    if (has_tails_ && p > first_column_) {
-      // Tails that start at the shared column or before are in the carry.
-      clear(kNone, p);
-      if (const int lane = p - 1 - first_column_; lane > 0) {
-        define(kNone, junction_.read(kNone, junction_.unpaired[p]));
-        row(kNone, p)[lane] = R::one();
-      }
-      junction_.define_tails(p, define);
+  // Adds branches to one row. With `from_inside`, a segment is empty before the column it starts
+  // at.
+  RM_INLINE void add_branches(int p, bool wobble, Span<Branch<R>> branches, const Segments& rest,
+                              bool from_inside) {
+    for (int strip = (columns_ - 1) / kStrip<R> * kStrip<R>; strip >= 0; strip -= kStrip<R>) {
+      const int last_end = first_column_ + strip + kStrip<R> - 1;
+      if (from_inside) branches.last = tail_from(branches, last_end - kSmallestHairpin - 1).first;
+      if (branches.size() == 0) return;
+      for_each_use([&](auto use) { jump<use, kStrip<R>>(p, wobble, strip, branches, rest); });
     }
-    junction_.define_states(p, define);
+  }
+
+  // All jumps from p are added, and the states of a last branch are written.
+  void finish_row(int p) { define_from(kBorrowingAny, p); }
+
+  void keep_row(int p, const KeptStates<R>& kept, int panel) const {
+    PanelRow<R>* rows = kept.rows(panel, p);
+    for (int k = 0; k < kept.count(p); ++k) rows[k].copy(row(kBorrowingAny + k, p));
+  }
+
+  // Fills the targets of jumps at p again, from what the inside pass left.
+  void restore_row(int p, const KeptStates<R>& kept, int panel, const Chart<R>& inside) {
+    const PanelRow<R>* rows = kept.rows(panel, p);
+    clear(kBareAny + 1, p), clear(kSome, p);
+    for (int k = 0; k < kept.count(p); ++k) table_row(kBorrowingAny + k, p).copy(rows[k].values);
+    const auto [lowest, highest] = inside.columns(p);
+    const int first = std::max(lowest, first_column_);
+    const int count = std::min(highest + 1, first_column_ + kColumns) - first;
+    if (count > 0) {
+      const R* from = &inside.some(p, first);
+      R* to = row(kSome, p) + (first - first_column_);
+      for (int k = 0; k < count; ++k) to[k] = from[k * kBlockRows];
+    }
+    define_from(kSome + 1, p);
   }
 
  private:
   template <class Visit>
   RM_INLINE void for_each_use(Visit visit) const {
     visit(std::integral_constant<int, kBorrowing>{}), visit(std::integral_constant<int, kBare>{});
-    if (known_) return;  // the other two lead only to kSome
     visit(std::integral_constant<int, kOpen>{}), visit(std::integral_constant<int, kLent>{});
   }
 
-  void copy_known(int p) {
-    clear(kSome, p);
-    const auto [lowest, highest] = known_->columns(p);
-    const int first = std::max(lowest, first_column_);
-    const int count = std::min(highest + 1, first_column_ + kColumns) - first;
-    if (count <= 0) return;
-    const R* from = &known_->some(p, first);
-    R* to = row(kSome, p) + (first - first_column_);
-    for (int k = 0; k < count; ++k) to[k] = from[k * kBlockRows];
+  RM_INLINE void define_from(int first_state, int p) {
+    junction_.define_states(p, [&](int state, auto... moves) __attribute__((always_inline)) {
+      if (state < first_state) return;
+      sum_terms(row(state, p), WeightedRow<R>{moves.weight, row(moves.to, p + moves.reads)}...);
+    });
   }
 
-  RM_INLINE void clear(int state, int p) { tables_[state][p & masks_[state]].clear(); }
+  RM_INLINE PanelRow<R>& table_row(int state, int p) const {
+    return tables_[state][p & masks_[state]];
+  }
+  RM_INLINE void clear(int state, int p) { table_row(state, p).clear(); }
 
-  template <int kUse, bool kMore>
-  RM_INLINE void jump(int p, bool wobble, Span<Branch<R>> branches, const Segments& rest) {
+  template <int kUse, int kWidth>
+  RM_INLINE void jump(int p, bool wobble, int strip, Span<Branch<R>> branches,
+                      const Segments& rest) {
     if (branches.size() == 0) return;
-    const int mask = rest.masks_[kMore ? kSome : kNone];
-    sum_rows<true>(row(origin(kUse, wobble, kMore), p), branches.size(), [&](int index) {
+    const int mask = rest.masks_[kSome];
+    R* sums = row(origin(kUse, wobble, true), p) + strip;
+    sum_rows<true, kWidth>(sums, branches.size(), [&](int index) {
       const Branch<R>& branch = branches.first[index];
-      const PanelRow<R>* table = rest.tables_[branch.target(kUse, wobble, kMore)];
-      return WeightedRow<R>{branch.weight(kUse), table[(branch.end + 1) & mask].values};
+      const PanelRow<R>* table = rest.tables_[branch.target(kUse, wobble, true)];
+      return WeightedRow<R>{branch.weight(kUse), table[(branch.end + 1) & mask].values + strip};
     });
   }
 
   const Junction<R>& junction_;
   Buffer<PanelRow<R>> storage_;
-  PanelRow<R>* tables_[kStates];
-  int masks_[kStates];
-  PanelRow<R> tail_;  // unpaired from the second column to each column
-  const Chart<R>* known_ = nullptr;
-  int first_column_ = 0;
-  bool has_tails_ = false;
+  PanelRow<R>* tables_[kNone];
+  int masks_[kNone];
+  int first_column_ = 0, columns_ = 0;
 };
 
 }  // namespace rm

@@ -28,7 +28,11 @@ class Solution {
 
   const Chart<R>& chart(Side side) const { return side == kInside ? inside : *outside; }
 
-  void fill_inside(int threads, Monitor& monitor) {
+  // Pass the last side that will be filled.
+  void fill_inside(Side last_side, int threads, Monitor& monitor) {
+    if (last_side == kOutside)
+      kept_.emplace(loops, panels(),
+                    [&](int panel) { return panel_rows(problem, kInside, panel); });
     fill(kInside, threads, monitor);
     exterior.fill_suffixes();
   }
@@ -37,6 +41,7 @@ class Solution {
     exterior.fill_prefixes();
     outside.emplace(problem, pairing, kOutside);
     fill(kOutside, threads, monitor);
+    kept_.reset();
   }
 
   // The energy of the best structure, or the ensemble, of the sequence from `start` on. The shifts
@@ -72,16 +77,17 @@ class Solution {
   }
 
  private:
+  int panels() const { return (problem.length + kPanelStep - 1) / kPanelStep; }
+
   void fill(Side side, int threads, Monitor& monitor) {
-    Pass<R> pass{side, multiloop, pairing, exterior, {&inside, nullptr}, {}};
+    Pass<R> pass{side, multiloop, pairing, exterior, {&inside, nullptr}, kept_ ? &*kept_ : nullptr,
+                 {}};
     if (side == kOutside) pass.charts[kOutside] = &*outside;
     Carry<R> nothing;
     nothing.fill(R::zero());
-    for (int swept = kInside; swept <= side; ++swept)
-      pass.carries[swept].assign(problem.length + 1, nothing);
+    pass.carries.assign(problem.length + 1, nothing);
 
-    const int panels = (problem.length + kPanelStep - 1) / kPanelStep;
-    Pipeline pipeline(panels, [&](int panel) {
+    Pipeline pipeline(panels(), [&](int panel) {
       const double rows =
           side == kOutside ? problem.span : std::min(problem.span, (panel + 1) * kPanelStep);
       return rows * (R::kMinimises ? 1 : 1000 + rows);
@@ -90,6 +96,8 @@ class Solution {
     const int useful = problem.length < 4 * kColumns ? 1 : problem.span / (3 * kBlockRows) + 1;
     pipeline.run(std::min(threads, useful), monitor, [&] { return Panel<R>(pass); });
   }
+
+  std::optional<KeptStates<R>> kept_;
 };
 
 }  // namespace rm
