@@ -7,8 +7,11 @@ import warnings
 from pathlib import Path
 from typing import Any, BinaryIO
 
+import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
+from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.report.style import styled
@@ -22,9 +25,11 @@ _METADATA: dict[str, dict[str, Any]] = {
 PICTURE_FORMATS = tuple(_METADATA)
 DPI = 300
 MOST_PIXELS_A_SIDE = 8000
-_MARKER_RUN = re.compile(
-    r'<use xlink:href="(?P<marker>#\w+)" x="\S+" y="\S+"(?P<style> style="[^"]*"|)/>'
-    r'(?:\s*<use xlink:href="(?P=marker)" x="\S+" y="\S+"(?P=style)/>)+'
+# The one marker that is drawn for a line, after its definition.
+_LONE_MARKER = re.compile(
+    r'<g id="markers_(?P<line>\d+)">(?P<before>(?:(?!<g id=).)*?)'
+    r'<use xlink:href="(?P<marker>#\w+)" x="(?P<x>\S+)" y="(?P<y>\S+)"(?P<style>[^>]*)/>',
+    re.DOTALL,
 )
 
 
@@ -71,21 +76,57 @@ def write_figure(figure: Figure, handle: BinaryIO, kind: str) -> None:
 
 
 def _svg_document(figure: Figure) -> str:
+    """matplotlib is slow to write markers, and repeats their style. It draws one of each line."""
+    lines = _lines_of_markers(figure)
+    try:
+        for number, (line, shown) in enumerate(lines):
+            line.set(markevery=[shown], gid=f"markers_{number}")
+        document = _rendered_svg(figure)
+    finally:
+        for line, _ in lines:
+            line.set(markevery=None, gid=None)
+
+    def with_the_others(lone: re.Match[str]) -> str:
+        line, shown = lines[int(lone["line"])]
+        places = _places(line) * (72 / figure.dpi, -72 / figure.dpi)
+        places += (float(lone["x"]), float(lone["y"])) - places[shown]
+        marker = lone["marker"]
+        uses = "".join(
+            f'<use xlink:href="{marker}" x="{x:.2f}" y="{y:.2f}"/>'
+            for x, y in places[np.isfinite(places).all(axis=1)].tolist()
+        )
+        return f'<g id="markers_{lone["line"]}">{lone["before"]}<g{lone["style"]}>{uses}</g>'
+
+    document, completed = _LONE_MARKER.subn(with_the_others, document)
+    # A caller may have restyled a line so that it is drawn in another way, as with path effects.
+    return document if completed == len(lines) else _rendered_svg(figure)
+
+
+def _rendered_svg(figure: Figure) -> str:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
         # SVG text is set by the viewer, with the viewer's fonts.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         _render(figure, buffer, "svg")
-    return _MARKER_RUN.sub(_compact_markers, buffer.getvalue().decode())
+    return buffer.getvalue().decode()
 
 
-def _compact_markers(run: re.Match[str]) -> str:
-    """State the markers' style once, and their places to a hundredth of a point."""
-    uses = "".join(
-        f'<use xlink:href="{run["marker"]}" x="{float(x):.2f}" y="{float(y):.2f}"/>'
-        for x, y in re.findall(r' x="(\S+)" y="(\S+)"', run.group())
-    )
-    return f"<g{run['style']}>{uses}</g>"
+def _lines_of_markers(figure: Figure) -> list[tuple[Line2D, int]]:
+    """Each plain line that is several markers and no more, with the index of one in view."""
+    found = []
+    for axes in figure.axes:
+        for line in axes.lines:
+            plain = line.get_markevery() is None and line.get_gid() is None
+            if plain and line.get_linestyle() == "None" and line.get_fillstyle() == "full":
+                places, box = _places(line), axes.bbox
+                in_view = np.flatnonzero(((box.min <= places) & (places <= box.max)).all(axis=1))
+                found += [(line, int(in_view[0]))] if len(in_view) > 1 else []
+    return found
+
+
+def _places(line: Line2D) -> FloatArray:
+    """Of its points, in pixels."""
+    return line.get_transform().transform(np.asarray(line.get_xydata()))
 
 
 @styled

@@ -1,3 +1,4 @@
+import io
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -7,11 +8,12 @@ import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex
+from matplotlib.patheffects import withStroke
 
 import rnastructure_markov as rm
 from rnastructure_markov.pipelines.genome import fold_genome
 from rnastructure_markov.report import style
-from rnastructure_markov.report.figures import svg_text
+from rnastructure_markov.report.figures import Picture, svg_text
 from rnastructure_markov.report.style import PROBABILITY, REACTIVITY
 
 HAIRPIN, STRUCTURE = "GGGGAAAACCCC", "((((....))))"
@@ -178,3 +180,24 @@ def test_folding_does_not_import_matplotlib():
         "import sys, rnastructure_markov as rm; rm.fold('GC'); print('matplotlib' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize("restyled", [{}, {"path_effects": [withStroke()]}, {"markevery": 2}])
+@pytest.mark.parametrize("bbox", ["standard", "tight"])
+def test_svg_has_every_marker_where_matplotlib_puts_it(restyled, bbox):
+    picture = Picture(layout="constrained")
+    axes = picture.add_subplot(xlim=(0.9, 5), yscale="log")
+    axes.plot([0.8, 1, 2, 3, 4], [1, 30, np.nan, 2, 7], "o", **restyled)
+    axes.plot([1, 2], [3, 4], "s")
+
+    def marks(text):
+        root = ElementTree.fromstring(text)
+        places = [(float(use.get("x")), float(use.get("y"))) for use in root.iter(f"{SVG}use")]
+        return np.array(places), len(list(root.iter(f"{SVG}path")))
+
+    with mpl.rc_context({"savefig.bbox": bbox}):
+        svg_text(picture)  # the layout settles
+        ours, plain = marks(svg_text(picture)), io.StringIO()
+        style.styled(picture.savefig)(plain, format="svg")
+    expected = marks(plain.getvalue())
+    assert ours[0] == pytest.approx(expected[0], abs=0.011) and ours[1] == expected[1]
