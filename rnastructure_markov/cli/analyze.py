@@ -19,8 +19,9 @@ from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.errors import InputError, InputWarning, TooLargeError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.options import EnergyOptions, Settings
+from rnastructure_markov.formats.detect import read_records
 from rnastructure_markov.formats.source import Source
-from rnastructure_markov.pipelines.catalogue import is_folder
+from rnastructure_markov.pipelines.catalogue import is_folder, peek
 from rnastructure_markov.pipelines.fingerprints import content_of
 from rnastructure_markov.pipelines.given_structures import read_reference
 from rnastructure_markov.pipelines.inputs import load_profile
@@ -67,9 +68,6 @@ def command(
     The page works offline, and the pictures and data behind it lie beside it. Over 3,000 nt,
     --max-distance defaults to 600.
     """
-    from rnastructure_markov.report.analysis import Analysis, analyse
-    from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
-
     reading, model = inputs.reading, folding.energy.probing.model
     criteria, method, options = regions.criteria(), choice.options(), folding.options()
     data = [("input", inputs.input), ("reactivities", reading.shape), ("reference", reference)]
@@ -77,22 +75,33 @@ def command(
     models = [name for name in (model, against) if name and name.lower() not in NAMED_MODELS]
     settings = [("constraints", folding.constraints), *(("model", path) for path in models)]
     paths = [path for _, path in data + settings if path]
-    _check_paths(paths, output, FILE_NAMES)
+    if paths.count("-") > 1:
+        raise InputError("only one file can come from standard input")
 
     # A pipe can be read once only, so the loader and the checksum share one copy.
     opened: dict[str, Source | Path] = {
         path: Path(path) if is_folder(path) else Source(path) for _, path in data if path
     }
+    if (
+        reading.shape
+        and not reading.region
+        and isinstance(source := opened.get(inputs.input), Source)
+    ):
+        # The reactivities of an RNA that is far too long would take seconds to read.
+        only, _ = peek(read_records(source))
+        if only and only.sequence and not only.fault:
+            _check_length(only.name, len(only.sequence))
     profile = load_profile(
         opened.get(inputs.input, inputs.input),
         opened[reading.shape] if reading.shape else None,
         **reading.options() | {"replicates": [opened[path] for path in reading.replicate or ()]},
     )
-    if len(profile) > LONGEST:
-        raise TooLargeError(
-            f"a report takes up to {LONGEST:,} nt, and {profile.name!r} has {len(profile):,}; "
-            "choose a --region, or use rnamarkov genome"
-        )
+    _check_length(profile.name, len(profile))
+
+    from rnastructure_markov.report.analysis import Analysis, analyse
+    from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
+
+    _check_paths(paths, output, FILE_NAMES)
     known = read_reference(profile, opened[reference]) if reference else None
 
     def work(profile: Profile, options: EnergyOptions) -> Analysis:
@@ -117,10 +126,16 @@ def command(
     note(f"wrote {output / PAGE}")
 
 
+def _check_length(name: str, length: int) -> None:
+    if length > LONGEST:
+        raise TooLargeError(
+            f"a report takes up to {LONGEST:,} nt, and {name!r} has {length:,}; "
+            "choose a --region, or use rnamarkov genome"
+        )
+
+
 def _check_paths(inputs: list[str], folder: Path, names: tuple[str, ...]) -> None:
     """Refuse, before any work, what would fail or lose data after it."""
-    if inputs.count("-") > 1:
-        raise InputError("only one file can come from standard input")
     if folder.exists() and not folder.is_dir():
         raise InputError("this is a file; -o names the folder for the report", folder)
     for target in filter(Path.is_file, (folder / name for name in names)):

@@ -161,8 +161,16 @@ def test_an_input_is_never_replaced(tmp_path):
         (">a\nGGGAAACCC\n", ("--against", "nonsense"), "unknown model"),
         (">a\nGGGAAACCC\n", ("--shape", "absent.shape"), "absent.shape"),
         (">a\n" + "A" * 200_001 + "\n", (), "up to 200,000 nt"),
+        (">a\n" + "A" * 200_001 + "\n", ("--shape", __file__), "up to 200,000 nt"),
     ],
-    ids=["many records", "wrong reference", "unknown model", "absent file", "too long"],
+    ids=[
+        "many records",
+        "wrong reference",
+        "unknown model",
+        "absent file",
+        "too long",
+        "too long to read its data",
+    ],
 )
 def test_bad_input_is_refused_and_writes_nothing(tmp_path, text, options, message):
     (tmp_path / "in.fa").write_text(text)
