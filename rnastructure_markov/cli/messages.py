@@ -1,5 +1,6 @@
 """What a command says on standard error, and the status with which it exits."""
 
+import io
 import os
 import sys
 import warnings
@@ -45,6 +46,8 @@ def _flush_output() -> None:
 @contextmanager
 def plain_messages() -> Iterator[None]:
     """Print warnings as single lines, and end on an expected failure without a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # results are UTF-8 in any locale, as in files
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     with warnings.catch_warnings():
         warnings.simplefilter("default", InputWarning)
         warnings.showwarning = _show_warning

@@ -19,12 +19,12 @@ from rnastructure_markov.formats.records import NamedStructure
 def _efn2(arguments: Arguments) -> None:
     structures = read_structure_file(arguments.input)
     arguments.say("Initializing nucleic acids...done.")
-    lengths = {len(entry.sequence) for entry in structures}
-    inputs = {length: energy_options(arguments, length) for length in lengths}
+    sequences = dict.fromkeys(entry.sequence for entry in structures)
+    inputs = {sequence: energy_options(arguments, sequence) for sequence in sequences}
     score = evaluate if arguments.simple else efn2
     lines = []
     for number, entry in enumerate(structures, 1):
-        reactivities, options = inputs[len(entry.sequence)]
+        reactivities, options = inputs[entry.sequence]
         try:
             if not entry.structure.is_nested:
                 raise InputError("pairs cross; RemovePseudoknots makes a structure nested")

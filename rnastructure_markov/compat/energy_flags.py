@@ -64,21 +64,21 @@ UNSUPPORTED = {
 }
 
 
-def energy_options(arguments: Arguments, length: int) -> tuple[FloatArray, EnergyOptions]:
+def energy_options(arguments: Arguments, sequence: str) -> tuple[FloatArray, EnergyOptions]:
     """Return the reactivities and the options for `ENERGY_FLAGS`."""
     if arguments.shape is not None and arguments.dms is not None:
         raise InputError("--SHAPE and --DMS can't be combined")
     reagent = "shape" if arguments.dms is None else "dms"
     path = arguments.shape if reagent == "shape" else arguments.dms
-    layers = _read_layers(path, length)
+    layers = _read_layers(path, sequence)
     with np.errstate(invalid="ignore"):  # the mean of no values is missing
         reactivities = np.nansum(layers, axis=0) / np.isfinite(layers).sum(axis=0)
     if arguments.shape is not None:
         _warn_of_scale(reactivities, arguments.shape)
-    model = chosen_model(arguments, reagent, length)
+    model = chosen_model(arguments, reagent, len(sequence))
     unpaired_line = (arguments.unpairedshapeslope, arguments.unpairedshapeintercept)
     stacked, unpaired = (
-        np.nansum(_read_layers(offsets, length), axis=0)
+        np.nansum(_read_layers(offsets, sequence), axis=0)
         for offsets in (arguments.doubleoffset, arguments.singleoffset)
     )
     if len(layers) > 1 or stacked.any() or unpaired.any() or any(unpaired_line):
@@ -114,10 +114,12 @@ def _default_threads(program: str) -> int:
     return min(int(wanted) or cores, cores) if wanted.isdecimal() else cores
 
 
-def _read_layers(path: str | None, length: int) -> FloatArray:
+def _read_layers(path: str | None, sequence: str) -> FloatArray:
     """Return a row with each position's first value, a row with its second value, and so on."""
+    length = len(sequence)
     if path is None:
         return np.empty((0, length))
+    from rnastructure_markov.formats.placement import first_mismatch
     from rnastructure_markov.formats.shape import read_shape_rows
 
     source = Source(path)
@@ -132,6 +134,12 @@ def _read_layers(path: str | None, length: int) -> FloatArray:
             f"position {rows.positions[row]} is outside the sequence, "
             f"which runs from 1 to {length}",
             row,
+        )
+    if (wrong := first_mismatch(rows, rows.positions - 1, sequence)) is not None:
+        position = rows.positions[wrong]
+        raise rows.error(
+            f"the letter at position {position} isn't the sequence's {sequence[position - 1]}",
+            wrong,
         )
     present = np.flatnonzero(~np.isnan(rows.values))
     order = present[np.argsort(rows.positions[present], kind="stable")]

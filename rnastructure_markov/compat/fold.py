@@ -21,7 +21,7 @@ def _fold(arguments: Arguments) -> None:
     title, sequence = read_sequence(arguments.input)
     title = title if arguments.name is None else arguments.name
     arguments.say("Initializing nucleic acids...done.")
-    reactivities, options = energy_options(arguments, len(sequence))
+    reactivities, options = energy_options(arguments, sequence)
     options.update(search_options(arguments))
     options["max_loop"] = max(arguments.loop - 2, _ALWAYS_ALLOWED_LOOP)
     if arguments.mfe or arguments.maximum == 1:

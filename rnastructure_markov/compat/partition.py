@@ -22,7 +22,7 @@ SEQUENCE = Flag("--sequence", "The input is a sequence file, not a file from par
 def _partition(arguments: Arguments) -> None:
     title, sequence = read_sequence(arguments.input)
     arguments.say("Initializing nucleic acids...done.")
-    reactivities, options = energy_options(arguments, len(sequence))
+    reactivities, options = energy_options(arguments, sequence)
     options.update(search_options(arguments))
     ensemble = partition(sequence, reactivities, **options)
     settings = ensemble.task.settings

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import chain, dropwhile, islice, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import TypeAlias
 
 import numpy as np
@@ -75,10 +75,10 @@ def records_from_cells(
     if (name_column := layout.name) is None:
         yield _Table(source, layout, list(body)).record(None)
         return
-    first_line = sample[0][0]
+    first_line = sample[0][0]  # in files that were joined, the header comes again
     yield from records_by_name(
         source,
-        lambda: dropwhile(lambda row: row[0] < first_line, read()),
+        lambda: (row for row in read() if row[0] >= first_line and row[1] != header),
         lambda row: "".join(row[1][name_column:][:1]),
         lambda name, rows: _Table(source, layout, rows).record(name),
     )

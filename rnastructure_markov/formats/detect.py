@@ -55,7 +55,7 @@ def detect_format(path: Readable) -> str:
     headed = any(text.startswith(">") for text in head)
     if head[0].startswith("<"):
         return "rna-framework"
-    if head[0].startswith("{"):
+    if head[0].startswith("{") or any(text.startswith('{"') for text in head):
         return "json"
     if "(" in head[0] and dot_bracket.is_structure_line(head[0]):
         return "dot-bracket"

@@ -27,9 +27,9 @@ def locate(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Positi
     outside = (shifted < 0) | (shifted >= length)
     # An offset that renumbers the rows makes the letters agree; one that corrects the register
     # moves the values away from letters that agreed.
-    mismatch = _first_mismatch(rows, shifted, sequence)
+    mismatch = first_mismatch(rows, shifted, sequence)
     if mismatch is not None and not (
-        offset and indices.max() < length and _first_mismatch(rows, indices, sequence) is None
+        offset and indices.max() < length and first_mismatch(rows, indices, sequence) is None
     ):
         assert rows.letters is not None
         raise rows.error(
@@ -67,7 +67,8 @@ def _refuse_repeats(rows: Rows, positions: Positions) -> None:
         raise rows.error(f"position {positions[row]} is listed again, with another value", row)
 
 
-def _first_mismatch(rows: Rows, indices: Positions, sequence: str) -> int | None:
+def first_mismatch(rows: Rows, indices: Positions, sequence: str) -> int | None:
+    """Return the first row whose letter isn't the sequence's, if the rows have letters."""
     if not rows.letters:
         return None
     inside = np.flatnonzero((indices >= 0) & (indices < len(sequence)))

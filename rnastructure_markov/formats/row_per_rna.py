@@ -40,7 +40,7 @@ def icshape_records(source: Source) -> Iterator[Record]:
     split = None
     for number, text in dropwhile(_is_title, source.lines()):
         split = split or splitter([text])
-        name, *cells = text.split("\t") if "\t" in text else split(text)
+        name, *cells = text.split("\t") if "\t" in text and '"' not in text else split(text)
         record = Record(name.strip(), source.name, number)
         try:
             if len(cells) < 3 or not re.fullmatch("[0-9]{1,9}", cells[0].strip()):

@@ -114,6 +114,8 @@ def select(records: Iterator[Record], wanted: str) -> Record:
         names += [repr(record.name)] if number <= _NAMES_SHOWN else []
     if len(similar) == 1:
         return similar[0]
+    if record and numbered is None and wanted.isdecimal():
+        raise InputError(f"--record {wanted}: the records run from 1 to {number}", record.path)
     if numbered is None:
         raise InputError(
             f"--record {wanted} names no one record; give a number, or a name such as "

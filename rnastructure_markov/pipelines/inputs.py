@@ -137,7 +137,7 @@ def try_profiles(
             if only is None and (unused := opened.unused()):
                 _warn(
                     f"{_shown(path)}: {len(unused)} of its profiles match no sequence, "
-                    f"such as {unused[0]!r}"
+                    f"such as {unused[0]!r}, or repeat a name that was already matched"
                 )
 
 
@@ -251,7 +251,7 @@ def _match(record: Record, opened: Catalogue, path: Readable, alone: bool) -> Re
     record.checked_sequence()
     found = opened.only if alone and opened.only else opened.find(record.name)
     if found is None:
-        advice = "choose one with --record" if alone else "records are matched by name"
+        advice = "choose one with --record" if alone else "records are matched by name, one to one"
         raise NoDataError(f"there is no profile for {record.name!r}; {advice}", _shown(path))
     if (
         alone

@@ -2,11 +2,15 @@
 
 import csv
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
 import pytest
 from command_line import rnamarkov
+from compat_programs import call
 
 import rnastructure_markov as rm
 from rnastructure_markov.analysis.quality import assess
@@ -59,6 +63,29 @@ def test_every_layout_of_ct2dot_is_read(layout):
     entries = [NamedStructure("x", SEQUENCE, Structure.from_dot_bracket(s), -1) for s in STRUCTURES]
     write_structure_file("x.dbn", entries, layout)
     assert energies("x.dbn") == [(marks, rm.evaluate(SEQUENCE, marks)) for marks in STRUCTURES]
+
+
+@pytest.mark.parametrize("program", ["Fold", "partition", "efn2"])
+def test_the_compatible_programs_check_a_profiles_letters(program):
+    Path("x.fa").write_text(f">x\n{SEQUENCE}\n" + STRUCTURES[0] * (program == "efn2"))
+    rows = enumerate(zip(VALUES, SEQUENCE, strict=True), 1)
+    text = "".join(f"{k}\t{value}\t0.1\t{base}\n" for k, (value, base) in rows)
+    Path("x.map").write_text(text)
+    assert call(f"{program} x.fa out -sh x.map").status == 0
+    Path("x.map").write_text(text.replace("A", "U", 1))
+    assert "line 3: the letter at position 3" in call(f"{program} x.fa out -sh x.map").err
+
+
+def test_output_is_utf_8_in_any_locale():
+    Path("x.fa").write_bytes(f">5′ UTR\n{SEQUENCE}\n".encode())
+    command = [sys.executable, "-m", "rnastructure_markov", "fold", "x.fa"]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "latin-1"})
+    assert printed.startswith(">5′ UTR\n".encode())
+
+
+def test_a_record_number_past_the_last():
+    Path("x.fa").write_text(f">a\n{SEQUENCE}\n>b\n{SEQUENCE}\n")
+    assert "run from 1 to 2" in rnamarkov("fold", "x.fa", "--record", 3).err
 
 
 def test_the_energy_of_a_region():

@@ -183,6 +183,24 @@ def test_a_stray_row_of_a_table_fails_the_rnas_that_it_may_be_of(tmp_path, good,
     assert found == [(f"rna_{name}", name in faulty) for name in NAMES]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "".join("name,position,reactivity\n" + table(f"rna_{name}") for name in NAMES),
+        "".join(icshape(f'"rna_{name}"').replace("*", '"*"') for name in NAMES),
+    ],
+)
+def test_joined_tables_and_quoted_names_are_no_damage(tmp_path, text):
+    (path := tmp_path / "all.txt").write_text(text)
+    found = [(record.name, len(record.rows.values)) for record in read_records(path)]
+    assert found == [(f"rna_{name}", 6) for name in NAMES]
+
+
+def test_json_lines_are_read_past_a_bad_first_one(tmp_path):
+    (path := tmp_path / "x.json").write_text(written("json", "a")[5:] + written("json", "b"))
+    assert [record.structure for record in read_records(path)] == [None, HAIRPIN]
+
+
 def test_structures_with_no_titles_are_read_past_a_bad_one(tmp_path):
     (path := tmp_path / "x.dbn").write_text("GGAAUC\n(...)\nGGGAAAUCCC\n(((....)))\n")
     bad, good = read_records(path)
