@@ -200,7 +200,7 @@ def _draw_numbers(
     drawn = drawn[drawn.real.argsort()]
     across = drawn.real.copy()
     directions = np.exp(2j * np.pi * np.arange(24) / 24)
-    placed: list[complex] = []
+    placed: Points = np.empty(0, complex)
     ticks = []
     left, right = axes.get_xlim()
     for position, text in labels.items():
@@ -218,14 +218,14 @@ def _draw_numbers(
         distances = abs(probes[..., None] - near).min(axis=-1)
         room = distances[:, :3].min(axis=1) - 0.4 * height - 0.6
         room[(centres.real - half_width < left) | (centres.real + half_width > right)] = -9
-        for other in placed[-8:] + placed[:2]:
+        for other in placed[abs(placed - here) < reach + 2 * half_width + 0.6]:
             room = np.minimum(room, abs(centres - other) - 2 * half_width - 0.3)
         # Of directions that are clear enough, the roomiest wins.
         best = np.argmax(np.minimum(room, 0.3) + distances[:, 3] + 1e-6 * room)
         if room[best] < 0 and position not in ends:
             continue
         centre = centres[best]
-        placed.append(centre)
+        placed = np.append(placed, centre)
         size = height * step * (1.2 if position in ends else 1)
         colour = INK if position in ends else MUTED
         axes.text(

@@ -1,6 +1,8 @@
 import io
 import subprocess
 import sys
+from itertools import combinations
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -57,6 +59,15 @@ def test_the_svg_has_a_disc_of_the_right_colour_at_each_place():
             if "stroke:" in look and distances.min() < 0.02:
                 fills[distances.argmin()] = look.split(";")[0].removeprefix("fill: ")
     assert [fills[k] for k in range(12)] == [colour or "#ffffff" for colour in COLOURS]
+
+
+def test_numbers_that_are_far_apart_in_the_sequence_keep_apart_on_the_page():
+    rna = rm.load_profile(Path(__file__).parents[2] / "examples/5S.dbn")
+    picture = rm.draw_structure(rna.sequence, rna.structure)
+    renderer = FigureCanvasAgg(picture).get_renderer()
+    boxes = [text.get_window_extent(renderer).padded(1) for text in picture.axes[0].texts]
+    assert len(boxes) > 10
+    assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
 
 
 def test_numbers_follow_the_first_position():
