@@ -140,7 +140,6 @@ def partition(
     task = Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options)
     sums = sum_ensemble(task, probabilities=True)
     # The caller's progress display ends with this call.
-    settings = task.settings
-    if settings.progress is not None:
-        settings = replace(settings, progress=None)
-    return Ensemble(replace(task, settings=settings), tidy(sums.suffix_energies[0]), sums.pairs)
+    if task.settings.progress is not None:
+        task = replace(task, settings=replace(task.settings, progress=None))
+    return Ensemble(task, tidy(sums.suffix_energies[0]), sums.pairs)

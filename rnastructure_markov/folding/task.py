@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import Any, Self, Unpack
@@ -108,7 +108,11 @@ class Task:
             self.tempering,
         )
 
-    @property
+    def __getstate__(self) -> dict[str, Any]:
+        """The kernel's objects can't be pickled, and are made again when they are needed."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
+
+    @cached_property
     def kernel(self) -> Any:
         return native.kernel()
 

@@ -11,7 +11,6 @@ from functools import cache
 from itertools import zip_longest
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
@@ -161,7 +160,9 @@ class Features:
         length = len(tracks["one"])
         padded = np.zeros((len(TRACKS), length + 2 * _REACH))
         padded[:, _REACH:-_REACH] = [tracks[name] for name in TRACKS]
-        shifted = sliding_window_view(padded, length, axis=1)
+        # Each track at each offset. `sliding_window_view` would take longer than all the rest.
+        shape = len(TRACKS), 2 * _REACH + 1, length
+        shifted = np.ndarray(shape, float, padded, strides=(*padded.strides, padded.itemsize))
         matrix: FloatArray = np.where(self._reads_signal, strength, tracks["one"])
         for rows, offsets in self._factors:
             matrix *= shifted[rows, offsets]

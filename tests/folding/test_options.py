@@ -1,6 +1,7 @@
 """What the folding functions accept, and how they refuse the rest."""
 
 import _thread
+import pickle
 import threading
 
 import numpy as np
@@ -170,3 +171,10 @@ def test_cgroup_limits(membership, files, tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "_MEMBERSHIPS", tmp_path / "membership")
     monkeypatch.setattr(resources, "_cpu_quota", resources._cpu_quota.__wrapped__)
     assert (resources.available_memory(), resources.available_cores()) == (2000, 1)
+
+
+def test_an_ensemble_can_go_to_another_process_after_it_was_used():
+    ensemble = rm.partition("GGGAAAUCCCAGCUUCGGCU", [0.3] * 20)
+    expected = ensemble.mea(), ensemble.sample(5)
+    copy = pickle.loads(pickle.dumps(ensemble))
+    assert (copy.mea(), copy.sample(5)) == expected
