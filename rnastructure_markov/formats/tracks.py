@@ -32,6 +32,7 @@ ARC_CLASSES = (
 _DECLARATION_EXPECTED = (
     "expected fixedStep or variableStep, with chrom=, and a start, step and span from 1"
 )
+_is_position = re.compile("[0-9]{1,9}").fullmatch
 _PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
 # line, name, first position from 0, the position after the last, and the value or the line's fault
 _Interval = tuple[int, str, int, int, str | InputError]
@@ -39,7 +40,7 @@ _Interval = tuple[int, str, int, int, str | InputError]
 
 def is_bedgraph_row(cells: list[str]) -> bool:
     """Whether these are a name, a start, a later end and a value."""
-    if len(cells) != 4 or not all(re.fullmatch("[0-9]{1,9}", cell) for cell in cells[1:3]):
+    if len(cells) != 4 or not (_is_position(cells[1]) and _is_position(cells[2])):
         return False
     return int(cells[2]) > int(cells[1]) and is_value(cells[3])
 
@@ -94,7 +95,9 @@ def _intervals(source: Source) -> Iterator[_Interval]:
                 yield number, name, 0, 0, error
         elif name and len(cells) == (1 if fixed else 2):
             try:
-                if not fixed:
+                if not fixed and _is_position(cells[0]):  # far quicker, for a single cell
+                    position = int(cells[0])
+                elif not fixed:
                     position = int(parse_positions(cells[:1], source.name, [number])[0])
                 yield number, name, position - 1, position - 1 + span, cells[-1]
             except InputError as error:
