@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "pool.hpp"
+#include "simd.hpp"
 
 namespace rm {
 
@@ -56,12 +57,16 @@ struct Span {
   int size() const { return static_cast<int>(last - first); }
 };
 
+// Asks for items that will soon be needed, where the processor can't guess them.
 template <class T>
-void prefetch(Span<T> items) {
-  const char *first = reinterpret_cast<const char*>(items.first),
-             *last = reinterpret_cast<const char*>(items.last);
-  for (ptrdiff_t offset = 0; offset < last - first; offset += 64)
-    __builtin_prefetch(first + offset);
+RM_INLINE void prefetch(const T* items, ptrdiff_t count) {
+  const char* bytes = reinterpret_cast<const char*>(items);
+  for (ptrdiff_t offset = 0; offset < count * ptrdiff_t{sizeof(T)}; offset += kCacheLine)
+    __builtin_prefetch(bytes + offset, 0, 2);
+}
+template <class T>
+RM_INLINE void prefetch(Span<T> items, int most = 1 << 30) {
+  prefetch(items.first, std::min(items.size(), most));
 }
 
 // Lists in one allocation, each with a fixed capacity, so that threads can fill different ones.
@@ -70,21 +75,24 @@ class Lists {
  public:
   Lists() = default;
   template <class Capacity>
-  Lists(size_t count, Capacity capacity) : ranges_(count) {
+  Lists(size_t count, Capacity capacity) : items_(lay_out(count, capacity)) {}
+  explicit Lists(size_t most_items) : items_(most_items) {}
+
+  // Makes `count` empty lists, and returns how many items they can hold.
+  template <class Capacity>
+  size_t lay_out(size_t count, Capacity capacity) {
+    ranges_.resize(count);
     size_t total = 0;
     for (size_t list = 0; list < count; ++list) {
       ranges_[list] = {total, total};
       total += capacity(list);
     }
-    items_ = Buffer<T>(total);
+    return total;
   }
   Span<T> operator[](size_t list) const {
     return {items_.data() + ranges_[list].begin, items_.data() + ranges_[list].end};
   }
   void push(size_t list, const T& item) { items_[ranges_[list].end++] = item; }
-  void clear() {
-    for (Range& range : ranges_) range.end = range.begin;
-  }
 
  private:
   struct Range {

@@ -105,7 +105,7 @@ class Interior {
     const int longest = std::min(max_loop_, last_start - i - 1);
     if (longest < 0) return void(std::fill_n(values, kColumns, R::zero()));
 
-    weigh_row(i, longest);
+    weigh_row(i, last_closing, longest);
     std::fill_n(lanes + count, kGroup - 1, lanes[count - 1]);
     Vector sums[kColumns + kGroup];
     int done = 0;
@@ -147,10 +147,14 @@ class Interior {
   // The ring of rows for bulges, then that for n×1 loops. After the last column come their weights.
   RM_INLINE R* down_column(int column) const { return &columns_[column * kColumnLayers * rows_]; }
 
-  // The longest arm after i that fits with any arm of a chunk.
-  int longest_with(int chunk) const { return max_loop_ - kShortest - chunk * kLanes<R>; }
+  // The longest arm after i that fits with any arm of a chunk, in a loop that ends at j or before.
+  RM_INLINE int longest_with(int chunk, int i, int j) const {
+    const int b = kShortest + chunk * kLanes<R>;
+    if (b >= j) return 0;
+    return (i < j ? std::min(max_loop_, j - i - kSmallestHairpin - 3) : max_loop_) - b;
+  }
 
-  void weigh_row(int i, int longest) {
+  void weigh_row(int i, int last_closing, int longest) {
     const R* arms = loops_.arms_from(kInternalArm, i + 1);
     const R* bulge_arms = loops_.arms_from(kBulgeArm, i + 1);
     const int rows = rows_;
@@ -164,7 +168,7 @@ class Interior {
     }
     const ptrdiff_t stride = reach_;
     for (int chunk = 0; chunk < chunks_; ++chunk) {
-      const int stop = std::min(longest, longest_with(chunk));
+      const int stop = std::min(longest, longest_with(chunk, i, last_closing));
       const R* sizes = &sizes_[stride - (chunk + 1) * kLanes<R>];
       R* weights = &row_weights_[stride - (chunk + 1) * kLanes<R>];
 #pragma GCC unroll 4
@@ -179,8 +183,10 @@ class Interior {
     const ptrdiff_t stride = reach_;
     const R* const* general_rows = &general_rows_[(i + 1) & (rows_ - 1)];
     std::fill_n(sums, kPairs, broadcast(R::zero()));
+    const int last_closing = first_column_ + 2 + lanes[kPairs - 1];
     for (int chunk = 0; chunk < chunks_; ++chunk) {
-      const int back = (chunk + 1) * kLanes<R>, stop = std::min(longest, longest_with(chunk));
+      const int back = (chunk + 1) * kLanes<R>,
+                stop = std::min(longest, longest_with(chunk, i, last_closing));
       if (stop < 2) break;
       Vector inner[kPairs];
 #pragma GCC unroll 8

@@ -15,23 +15,26 @@ class LastBranches {
  public:
   LastBranches(const Junction<R>& junction, int most_rows)
       : junction_(junction),
-        lists_((most_rows / kChunk + 1) * kLists,
-               [&](size_t) { return std::min(kChunk, most_rows); }),
+        lists_(size_t{2} * kColumns * most_rows),
         sums_(2 * kLists * kBlockRows),
         in_panel_(kColumns * kClosingKinds) {}
 
   // Branches will come from row `top` down. The chart with the branches before the last is complete
   // up to the column `known`.
-  void start_panel(int first_column, int top, int known) {
+  void start_panel(int first_column, int bottom, int top, int known) {
     first_column_ = first_column, top_ = top, known_ = known;
     lanes_ = std::min(Pairing::kMaskBits, junction_.loops.problem.length - first_column - 2);
-    lists_.clear();
+    lay_out_lists(bottom);
     chunks_ = 0, summed_[0] = summed_[1] = false;
-    columns_by_letter_.clear();
+    // Lists of one kind whose branches end in the same letter need the same rows of W.
+    order_.clear();
+    int ends[kColumns];
+    junction_.loops.sort_by_letters(first_column, first_column + lanes_ + 1, 1, ends);
     for (int letter = kA; letter <= kU; ++letter)
-      for (int column = 0; column <= lanes_; ++column)
-        if (junction_.loops.letters[first_column + column] == letter)
-          columns_by_letter_.push_back(column);
+      for (int kind = 0; kind < kBranchKinds; ++kind)
+        for (const int end : Span<int>{ends, ends + lanes_ + 1})
+          if (junction_.loops.letters[end] == letter && kPartner[letter][kind / 2] != kN)
+            order_.push_back((end - first_column) * kBranchKinds + kind);
     for (int lane = 0; lane < lanes_; ++lane) {
       const int j = first_column + 2 + lane;
       for (const bool closing : {false, true})
@@ -48,25 +51,24 @@ class LastBranches {
 
   // Rows must come in descending order. Pass the chart if q's block is under way.
   RM_INLINE void add(int q, bool wobble, const Branch<R>& last, const Chart<R>* chart) {
-    const int column = last.end - first_column_, mismatch = last.after_mismatch - kMismatchedMore;
+    const int column = last.end - first_column_;
     if (q == 0 || column > lanes_) return;
-    const Entry bare = {q - 1, last.bare}, lent = {q - 2, junction_.lent_last(q, last)};
-    if (bare.before > known_) {
-      add_in_panel(column - 1, wobble, bare);
-      if (mismatch >= 0) add_in_panel(column, kLentKind + mismatch, lent);
-      if (column < lanes_)
-        in_panel(column, kAcrossClosing)[bare.before - first_column_] = bare.weight;
+    // Nothing stacks on a mismatch that holds an N.
+    const bool stacks = last.after_mismatch >= kMismatchedMore;
+    const bool could_pair = last.after_mismatch > kMismatchedMore;
+    const Entry entry = {q - 1, {last.bare, stacks ? junction_.lent_last(q, last) : R::zero()}};
+    if (entry.before > known_) {
+      const int before = entry.before - first_column_;
+      add_in_panel(column - 1, wobble, before, entry.weights[0]);
+      add_in_panel(column, kLentKind + could_pair, before - 1, entry.weights[1]);
+      if (column < lanes_) in_panel(column, kAcrossClosing)[before] = entry.weights[0];
       return;
     }
     const int chunk = static_cast<unsigned>(top_ - q) / kChunk;
+    const int list = column * kBranchKinds + 2 * wobble + could_pair;
     chunks_ = chunk + 1;
-    const auto add_known = [&](int kind, Entry entry) __attribute__((always_inline)) {
-      const int list = column * kBranchKinds + kind;
-      lists_.push(chunk * kLists + list, entry);
-      if (chart) add_to_block(q, list, entry, *chart);
-    };
-    add_known(wobble, bare);
-    if (mismatch >= 0) add_known(kLentKind + mismatch, lent);
+    lists_.push(chunk * kLists + list, entry);
+    if (chart) add_to_block(q, list, entry, *chart);
   }
 
   void start_block(int row, const Chart<R>& chart) {
@@ -75,18 +77,51 @@ class LastBranches {
     const R* origin = &chart.some(row - row % kBlockRows, first);
     for (int chunk = 0; chunk < chunks_ && top_ - chunk * kChunk > first; ++chunk) {
       R* sums = block_sums(row);
-      // Lists of one kind whose branches end in the same letter need the same rows of W.
-      for (const int kinds : {0, kLentKind})
-        for (const int column : columns_by_letter_)
-          for (int list = column * kBranchKinds + kinds, stop = list + 2; list < stop; ++list) {
-            Span<Entry> entries = lists_[chunk * kLists + list];
-            while (entries.size() > 0 && entries.last[-1].before < first) --entries.last;
-            if (entries.size() == 0) continue;
-            sum_rows<true, kBlockRows>(sums + list * kBlockRows, entries.size(), [&](int k) {
-              const Entry& entry = entries.first[k];
-              return WeightedRow<R>{entry.weight, origin + (entry.before - first) * kBlockRows};
-            });
+      const bool reaches_past = top_ - (chunk + 1) * kChunk - 1 <= first;
+      struct List {
+        int number;
+        Span<Entry> now;
+      } lists[kLists], *end = lists;
+      for (const int number : order_) {
+        Span<Entry> now = lists_[chunk * kLists + number];
+        while (reaches_past && now.size() > 0 && now.last[-1].before <= first) --now.last;
+        *end = {number, now};
+        end += now.size() > 0;
+      }
+      // The columns of W for the next chunk, or for the first of the next block.
+      const bool is_last = chunk + 1 == chunks_ || reaches_past;
+      Span<R> coming = R::kMinimises ? Span<R>{}
+                       : is_last     ? some_of_chunk(chart, row - kBlockRows, 0)
+                                     : some_of_chunk(chart, row, chunk + 1);
+      const int share = coming.size() / (end - lists + 1) + 1;
+      for (const List* list = lists; list != end;) {
+        const int count = count_alike<R>(
+            list, end, [](const Entry& a, const Entry& b) { return a.before == b.before; });
+        with_constant_count<R>(count, [&](auto alike) RM_INLINE_LAMBDA {
+          if constexpr (!R::kMinimises) {
+            prefetch(coming, alike * share);
+            coming.first += std::min(alike * share, coming.size());
+            for (const List* next = list + 3; next < std::min<const List*>(end, list + 3 + alike);
+                 ++next)
+              prefetch(next->now);
           }
+          for (const int lent : {0, 1}) {
+            R* outs[alike];
+            const Entry* entries[alike];
+            for (int k = 0; k < alike; ++k)
+              outs[k] = sums + sum_of(list[k].number, lent) * kBlockRows,
+              entries[k] = list[k].now.first;
+            const ptrdiff_t skipped = first + lent;
+            sum_rows<alike, kBlockRows>(
+                outs, list->now.size(), [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
+                  const Entry& entry = entries[k][index];
+                  return WeightedRow<R>{entry.weights[lent],
+                                        origin + (entry.before - skipped) * kBlockRows};
+                });
+          }
+        });
+        list += count;
+      }
     }
   }
 
@@ -131,13 +166,41 @@ class LastBranches {
   // By the closing pair's end: on the branch (is the pair GU), then across its own mismatch.
   static constexpr int kAcrossClosing = 2, kClosingKinds = 3;
   static constexpr int kShortestBefore = kSmallestHairpin + 2;  // W covers a hairpin at least
-  static constexpr int kChunk = chunk_positions<R>(kBlockRows);
+  static constexpr int kChunk = chunk_positions<R>(kBlockRows) / 4 * 3;
   static constexpr int kStep = std::max(8, kLanes<R>);
 
   struct Entry {
-    int32_t before;
-    R weight;
+    int32_t before;  // where W ends if the branch is bare; a mismatch takes one more
+    R weights[2];    // bare, and holding a mismatch
   };
+
+  static int sum_of(int list, bool lent) {
+    return (list & ~3) + (lent ? kLentKind + (list & 1) : list >> 1 & 1);
+  }
+
+  // Lists with little room to spare lie close together, which the caches reward.
+  void lay_out_lists(int bottom) {
+    const Padded<Letter>& letters = junction_.loops.letters;
+    std::vector<std::array<int, kLetters>> counts(std::max(0, top_ - bottom) / kChunk + 1);
+    for (int q = bottom; q <= top_; ++q)
+      if (letters[q] != kN) ++counts[(top_ - q) / kChunk][letters[q]];
+    lists_.lay_out(counts.size() * kLists, [&](size_t list) {
+      const int column = list % kLists / kBranchKinds;
+      return column > lanes_
+                 ? 0
+                 : counts[list / kLists][kPartner[letters[first_column_ + column]][list / 2 % 2]];
+    });
+  }
+
+  Span<R> some_of_chunk(const Chart<R>& chart, int row, int chunk) const {
+    if (row < 0) return {};
+    const auto [first, last] = chart.columns(row);
+    const int low = std::max(first, top_ - (chunk + 1) * kChunk),
+              high = std::min({last, known_, top_ - chunk * kChunk});
+    if (low > high) return {};
+    const R* start = &chart.some(row - row % kBlockRows, low);
+    return {start, start + (high - low + 1) * kBlockRows};
+  }
 
   RM_INLINE R* in_panel(int lane, int kind) const {
     return in_panel_[lane * kClosingKinds + kind].values;
@@ -147,11 +210,10 @@ class LastBranches {
     return (lane + 2 - kShortestBefore + kStep - 1) / kStep * kStep;
   }
 
-  RM_INLINE void add_in_panel(int lane, int kind, Entry entry) {
+  RM_INLINE void add_in_panel(int lane, int kind, int before, R weight) {
     if (lane >= lanes_) return;
     for (const int closing : {0, 1})
-      in_panel(lane, closing)[entry.before - first_column_].add_product(
-          entry.weight, stacks_[lane][closing][kind]);
+      in_panel(lane, closing)[before].add_product(weight, stacks_[lane][closing][kind]);
   }
 
   // A closing pair in a block's first rows reads the sums of the block before, so two are kept.
@@ -170,11 +232,14 @@ class LastBranches {
   RM_INLINE void add_to_block(unsigned q, int list, Entry entry, const Chart<R>& chart) {
     const int rows = static_cast<int>(q % kBlockRows) - kShortestBefore + 1;
     if (rows <= 0) return;
-    R* sums = block_sums(q) + list * kBlockRows;
-    const R* some = &chart.some(q - q % kBlockRows, entry.before);
-    for (int row = 0; row < rows; row += kLanes<R>)
-      store(sums + row,
-            R::add_product(load(sums + row), broadcast(entry.weight), load(some + row)));
+    R* all_sums = block_sums(q);
+    for (const int lent : {0, 1}) {
+      R* sums = all_sums + sum_of(list, lent) * kBlockRows;
+      const R* some = &chart.some(q - q % kBlockRows, entry.before - lent);
+      const typename R::Vector weight = broadcast(entry.weights[lent]);
+      for (int row = 0; row < rows; row += kLanes<R>)
+        store(sums + row, R::add_product(load(sums + row), weight, load(some + row)));
+    }
   }
 
   const Junction<R>& junction_;
@@ -183,8 +248,8 @@ class LastBranches {
   Buffer<PanelRow<R>> in_panel_;         // [lane][kind], by the column where W ends
   R stacks_[kColumns][2][kBranchKinds];  // [lane][is the pair GU]: stacking on each kind of branch
   int first_column_ = 0, top_ = 0, known_ = 0, lanes_ = 0, chunks_ = 0;
-  std::vector<int> columns_by_letter_;
-  bool summed_[2] = {};  // whether sums_ holds anything, by block parity
+  std::vector<int> order_;  // in which the lists are summed
+  bool summed_[2] = {};     // whether sums_ holds anything, by block parity
 };
 
 }  // namespace rm

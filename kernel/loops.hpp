@@ -7,6 +7,7 @@
 
 #include <cmath>
 #include <cstdlib>
+#include <numeric>
 
 #include "buffer.hpp"
 #include "problem.hpp"
@@ -67,6 +68,16 @@ class Loops {
   RM_INLINE R helix_end(int a, int b) const { return tables.helix_end[type(a, b)]; }
   RM_INLINE R mismatch(const typename Tables<R>::Mismatches& table, int a, int b) const {
     return table[type(a, b)][letters[a + 1]][letters[b - 1]];
+  }
+
+  // Puts the positions low..high-1 in order of their neighbours' letters, first the one at `toward`
+  // (1 or -1). Like positions have like partners.
+  void sort_by_letters(int low, int high, int toward, int* order) const {
+    const auto key = [&](int p) { return letters[p + toward] * kLetters + letters[p - toward]; };
+    int starts[kLetters * kLetters + 1] = {};
+    for (int p = low; p < high; ++p) ++starts[key(p) + 1];
+    std::partial_sum(std::begin(starts), std::end(starts), starts);
+    for (int p = low; p < high; ++p) order[starts[key(p)]++] = p;
   }
 
   // (......)   Eq. 16

@@ -70,7 +70,7 @@ class Panel {
     interior_.start_panel(first_column_);
     tails_.start_panel(first_column_);
     if (side_ == kOutside) restore_inside();
-    start_side(side_, top);
+    start_side(side_, bottom, top);
 
     Segments<R>& segments = *segments_[side_];
     const Chart<R>& inside = *pass_.charts[kInside];
@@ -94,10 +94,10 @@ class Panel {
   static constexpr int kAhead = 4;  // rows
   using Position = typename Segments<R>::Position;
 
-  void start_side(Side side, int top) {
-    segments_[side]->start_panel(first_column_, top);
+  void start_side(Side side, int bottom, int top) {
+    segments_[side]->start_panel(first_column_, bottom, top);
     // Before a last branch from outside lies the inside chart, which is complete.
-    last_branches_[side]->start_panel(first_column_, top,
+    last_branches_[side]->start_panel(first_column_, bottom, top,
                                       side == kInside ? first_column_ : length_);
   }
 
@@ -105,7 +105,7 @@ class Panel {
   void restore_inside() {
     const auto [bottom, top] = panel_rows(loops_.problem, kInside, panel_);
     const Chart<R>& inside = *pass_.charts[kInside];
-    start_side(kInside, top - 1);
+    start_side(kInside, bottom, top - 1);
     for (int p = top - 1; p >= bottom; --p) {
       segments_[kInside]->restore_row(p, *pass_.kept, panel_, inside);
     }

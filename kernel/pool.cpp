@@ -10,7 +10,7 @@
 namespace rm {
 namespace {
 
-constexpr size_t kCacheLine = 64, kHugePage = 2 << 20;
+constexpr size_t kHugePage = 2 << 20;
 constexpr size_t kDiscardFrom = 32 << 20;  // smaller blocks may be used again, pages and all
 #ifdef __SANITIZE_ADDRESS__
 constexpr size_t kMostKept = 0;  // a block with room to spare would hide overruns

@@ -6,6 +6,8 @@
 
 namespace rm {
 
+inline constexpr size_t kCacheLine = 64;
+
 struct Block {
   void* memory;  // aligned to a cache line
   size_t bytes;

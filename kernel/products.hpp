@@ -23,7 +23,7 @@ inline constexpr int kStrip = std::min(kColumns, 8 * kLanes<R>);
 // first-level cache for all the lists that need them. A minimising ring's lists are too sparse.
 template <class R>
 constexpr int chunk_positions(int row_width) {
-  constexpr int kBytes = 64 << 10;  // lists that go together use about a quarter of the positions
+  constexpr int kBytes = 128 << 10;  // lists that go together use about a quarter of the positions
   return R::kMinimises ? 1 << 26 : kBytes / (row_width * sizeof(R));
 }
 
@@ -57,30 +57,61 @@ struct WeightedRow {
   const R* row;
 };
 
-// out = (kAdd ? out : 0) + the sum of term(0) ... term(count - 1), each a WeightedRow.
-template <bool kAdd, int kWidth = kColumns, class R, class Term>
-RM_INLINE void sum_rows(R* out, int count, Term term) {
-  constexpr int kVectors = std::min(kWidth, kStrip<R>) / kLanes<R>;
+// Adds term(0, k) ... term(count - 1, k), each a WeightedRow, to out[k], for k below kSums. The
+// terms of one index differ in their weights alone, so the sums share each load of a row.
+template <int kSums, int kWidth, class R, class Term>
+RM_INLINE void sum_rows(R* const* out, int count, Term term) {
+  constexpr int kVectors = std::min(kWidth, kStrip<R> / (kSums > 1 ? 2 : 1)) / kLanes<R>;
   for (int strip = 0; strip < kWidth; strip += kVectors * kLanes<R>) {
-    typename R::Vector sums[kVectors];
-#pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v)
-      sums[v] = kAdd ? load(out + strip + v * kLanes<R>) : broadcast(R::zero());
-    for (int index = 0; index < count; ++index) {
-      const WeightedRow<R> next = term(index);
-      const typename R::Vector weight = broadcast(next.weight);
-      const R* row = next.row + strip;
+    typename R::Vector sums[kSums][kVectors];
+    unrolled<kSums>([&](int k) RM_INLINE_LAMBDA {
+      const R* row = out[k] + strip;
+      unrolled<kVectors>([&](int v) RM_INLINE_LAMBDA { sums[k][v] = load(row + v * kLanes<R>); });
+    });
+    for (ptrdiff_t index = 0; index < count; ++index) {
+      typename R::Vector weights[kSums];
+      unrolled<kSums>([&](int k)
+                          RM_INLINE_LAMBDA { weights[k] = broadcast(term(index, k).weight); });
+      const R* row = term(index, 0).row + strip;
       asm("" : "+r"(row));  // or GCC gives each vector an index register, and runs out of them
-#pragma GCC unroll 8
-      for (int v = 0; v < kVectors; ++v)
-        sums[v] = R::add_product(sums[v], weight, load(row + v * kLanes<R>));
+      unrolled<kVectors>([&](int v) RM_INLINE_LAMBDA {
+        typename R::Vector values = load(row + v * kLanes<R>);
+        if constexpr (kSums > 1) keep_in_register(values);
+        unrolled<kSums>([&](int k) RM_INLINE_LAMBDA {
+          sums[k][v] = R::add_product(sums[k][v], weights[k], values);
+        });
+      });
     }
-#pragma GCC unroll 8
-    for (int v = 0; v < kVectors; ++v) store(out + strip + v * kLanes<R>, sums[v]);
+    unrolled<kSums>([&](int k) RM_INLINE_LAMBDA {
+      R* row = out[k] + strip;
+      unrolled<kVectors>([&](int v) RM_INLINE_LAMBDA { store(row + v * kLanes<R>, sums[k][v]); });
+    });
   }
 }
 
-// The same for a few terms that are known at compile time.
+// Positions with the same letters around them have the same partners. Of such lists, up to three
+// are summed together. Returns how many from `first` on are alike.
+template <class R, class List, class Alike>
+RM_INLINE int count_alike(const List* first, const List* last, Alike alike) {
+  if (R::kMinimises) return 1;  // its candidates differ
+  int count = 1;
+  while (count < 3 && first + count != last &&
+         std::equal(first->now.first, first->now.last, first[count].now.first,
+                    first[count].now.last, alike))
+    ++count;
+  return count;
+}
+
+template <class R, class Visit>
+RM_INLINE void with_constant_count(int count, Visit visit) {
+  if constexpr (!R::kMinimises) {
+    if (count == 3) return visit(std::integral_constant<int, 3>{});
+    if (count == 2) return visit(std::integral_constant<int, 2>{});
+  }
+  visit(std::integral_constant<int, 1>{});
+}
+
+// Sets `out` to the sum of a few terms that are known at compile time.
 template <int kWidth = kColumns, class R, class... More>
 RM_INLINE void sum_terms(R* out, WeightedRow<R> first, More... more) {
 #pragma GCC unroll 4

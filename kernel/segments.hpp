@@ -13,20 +13,16 @@ template <class R>
 class Segments {
  public:
   Segments(const Junction<R>& junction, int most_rows) : junction_(junction) {
-    size_t total = 0, offsets[kNone];
+    size_t total = 0;
     for (int state = 0; state < kNone; ++state) {
       // Only the targets of jumps are read from afar; the other states live in small rings.
-      const bool far = state >= kSome && state < kMismatchedMore + kCouldWobble;
       const bool by_band = state >= kOpenMore && state < kBorrowingAny;
-      const int needed = far ? most_rows : by_band ? kBandRows<R> + 2 : 3;
-      int rows = 1;
-      while (rows < needed) rows *= 2;
-      masks_[state] = rows - 1;
-      offsets[state] = total;
-      total += rows + 1;  // the spare row keeps the tables from sharing cache sets
+      const int rows = is_far(state) ? most_rows : by_band ? 2 * kBandRows<R> : 4;
+      masks_[state] = is_far(state) ? -1 : rows - 1;
+      starts_[state] = total;
+      total += rows | 1;  // an odd number keeps the tables from sharing cache sets
     }
     storage_ = Buffer<PanelRow<R>>(total);
-    for (int state = 0; state < kNone; ++state) tables_[state] = &storage_[offsets[state]];
   }
 
   RM_INLINE R* row(int state, int p) const { return table_row(state, p).values; }
@@ -45,8 +41,10 @@ class Segments {
     return position;
   }
 
-  // Rows will be filled from `top` down.
-  void start_panel(int first_column, int top) {
+  // Rows will be filled from `top` down to `bottom`.
+  void start_panel(int first_column, int bottom, int top) {
+    for (int state = 0; state < kNone; ++state)
+      origins_[state] = starts_[state] - (is_far(state) ? bottom : 0);
     first_column_ = first_column;
     columns_ = std::min(kColumns, junction_.loops.problem.length - first_column);
     for (int state = 0; state < kNone; ++state) clear(state, top + 1), clear(state, top + 2);
@@ -62,27 +60,41 @@ class Segments {
                             const Segments& rest) {
     if (first > last) return;
     // Branches that end in the same letter lead to the same quarter of the rows: they go together.
-    struct List {
-      int p;
-      bool wobble;
-      Span<Branch<R>> now, later;
-    };
-    for (int letter = kA; letter <= kU; ++letter) {
-      List lists[kBandRows<R>], *end = lists;
-      for (int p = low; p < high; ++p)
-        for (const bool wobble : {false, true})
-          if (kPartner[junction_.loops.letters[p]][wobble] == letter)
-            *end++ = {p, wobble, {}, chart.branches(p, wobble)};
-      for (List* list = lists; list != end; ++list)
-        take_while(list->later, [&](const Branch<R>& branch) { return branch.end < first; });
-      for (int stop = first; stop <= last;) {
-        stop += std::min(chunk_positions<R>(kColumns), last + 1 - stop);
-        for (List* list = lists; list != end; ++list)
-          list->now =
-              take_while(list->later, [&](const Branch<R>& each) { return each.end < stop; });
+    List lists[2 * kBandRows<R>], *groups[2 * kN + 1] = {lists};
+    int order[kBandRows<R>];
+    junction_.loops.sort_by_letters(low, high, -1, order);
+    for (int group = 0; group < 2 * kN; ++group) {
+      List*& end = groups[group + 1] = groups[group];
+      const int letter = group / 2;
+      const bool wobble = group % 2;
+      if (kPartner[letter][wobble] != kN)
+        for (const int p : Span<int>{order, order + (high - low)})
+          if (kPartner[junction_.loops.letters[p]][wobble] == letter) {
+            *end = {p, wobble, 1, {}, chart.branches(p, wobble)};
+            prefetch(end++->later, R::kMinimises ? 1 : 2 * kPerChunk);
+          }
+    }
+    for (List* list = lists; list != groups[2 * kN]; ++list)
+      take_while(list->later, [&](const Branch<R>& branch) { return branch.end < first; });
+    for (int stop = first; stop <= last;) {
+      stop += std::min(kChunk, last + 1 - stop);
+      for (List* list = lists; list != groups[2 * kN]; ++list)
+        list->now = take_while(list->later, [&](const Branch<R>& each) { return each.end < stop; });
+      for (int letter = kA; letter <= kU; ++letter) {
+        List *const begin = groups[2 * letter], *const middle = groups[2 * letter + 1],
+                    *const end = groups[2 * letter + 2];
+        for (List* list = begin; list != end; list += list->alike)
+          list->alike = count_alike<R>(
+              list, list < middle ? middle : end, [](const Branch<R>& a, const Branch<R>& b) {
+                return a.end == b.end && a.after_mismatch == b.after_mismatch;
+              });
         for_each_use([&](auto use) {
-          for (const List* list = lists; list != end; ++list)
-            jump<use, kColumns>(list->p, list->wobble, 0, list->now, rest);
+          for (const List* list = begin; list != end; list += list->alike)
+            with_constant_count<R>(list->alike, [&](auto alike) RM_INLINE_LAMBDA {
+              if (use == kLent && stop <= last)
+                for (int k = 0; k < alike; ++k) prefetch(list[k].later, kPerChunk);
+              jump<use, alike, kColumns>(list, 0, rest);
+            });
         });
       }
     }
@@ -96,7 +108,8 @@ class Segments {
       const int last_end = first_column_ + strip + kStrip<R> - 1;
       if (from_inside) branches.last = tail_from(branches, last_end - kSmallestHairpin - 1).first;
       if (branches.size() == 0) return;
-      for_each_use([&](auto use) { jump<use, kStrip<R>>(p, wobble, strip, branches, rest); });
+      const List list = {p, wobble, 1, branches, {}};
+      for_each_use([&](auto use) { jump<use, 1, kStrip<R>>(&list, strip, rest); });
     }
   }
 
@@ -125,6 +138,20 @@ class Segments {
   }
 
  private:
+  // The branches from p, GU or not.
+  struct List {
+    int p;
+    bool wobble;
+    uint8_t alike;  // how many lists from this one on have the same ends `now`
+    Span<Branch<R>> now, later;
+  };
+
+  static constexpr int kChunk = chunk_positions<R>(kColumns), kPerChunk = kChunk / 5;
+
+  static constexpr bool is_far(int state) {
+    return state >= kSome && state < kMismatchedMore + kCouldWobble;
+  }
+
   template <class Visit>
   RM_INLINE void for_each_use(Visit visit) const {
     visit(std::integral_constant<int, kBorrowing>{}), visit(std::integral_constant<int, kBare>{});
@@ -139,26 +166,31 @@ class Segments {
   }
 
   RM_INLINE PanelRow<R>& table_row(int state, int p) const {
-    return tables_[state][p & masks_[state]];
+    return storage_[origins_[state] + (p & masks_[state])];
   }
   RM_INLINE void clear(int state, int p) { table_row(state, p).clear(); }
 
-  template <int kUse, int kWidth>
-  RM_INLINE void jump(int p, bool wobble, int strip, Span<Branch<R>> branches,
-                      const Segments& rest) {
-    if (branches.size() == 0) return;
-    const int mask = rest.masks_[kSome];
-    R* sums = row(origin(kUse, wobble, true), p) + strip;
-    sum_rows<true, kWidth>(sums, branches.size(), [&](int index) {
-      const Branch<R>& branch = branches.first[index];
-      const PanelRow<R>* table = rest.tables_[branch.target(kUse, wobble, true)];
-      return WeightedRow<R>{branch.weight(kUse), table[(branch.end + 1) & mask].values + strip};
+  template <int kUse, int kAlike, int kWidth>
+  RM_INLINE void jump(const List* lists, int strip, const Segments& rest) {
+    if (lists->now.size() == 0) return;
+    const bool wobble = lists->wobble;
+    const Branch<R>* branches[kAlike];
+    R* sums[kAlike];
+    for (int k = 0; k < kAlike; ++k)
+      branches[k] = lists[k].now.first,
+      sums[k] = row(origin(kUse, wobble, true), lists[k].p) + strip;
+    const R* rows = rest.storage_[1].values + strip;  // a jump lands after the branch's end
+    const ptrdiff_t common = rest.origins_[branches[0]->target(kUse, wobble, true)];
+    sum_rows<kAlike, kWidth>(sums, lists->now.size(), [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
+      const Branch<R>& branch = branches[k][index];
+      const ptrdiff_t target = kUse == kLent ? rest.origins_[branch.after_mismatch] : common;
+      return WeightedRow<R>{branch.weight(kUse), rows + (target + branch.end) * kColumns};
     });
   }
 
   const Junction<R>& junction_;
   Buffer<PanelRow<R>> storage_;
-  PanelRow<R>* tables_[kNone];
+  ptrdiff_t starts_[kNone], origins_[kNone];  // of each table, and of its row 0
   int masks_[kNone];
   int first_column_ = 0, columns_ = 0;
 };

@@ -3,8 +3,10 @@
 
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #define RM_INLINE inline __attribute__((always_inline))
+#define RM_INLINE_LAMBDA __attribute__((always_inline))
 
 namespace rm {
 
@@ -33,6 +35,20 @@ RM_INLINE void store(R* to, typename R::Vector vector) {
 template <class R>
 RM_INLINE typename R::Vector broadcast(R value) {
   return value.raw - typename R::Vector{};
+}
+
+// Stops the compiler from loading a vector again for each use.
+template <class Vector>
+RM_INLINE void keep_in_register([[maybe_unused]] Vector& vector) {
+#ifdef __AVX__
+  asm("" : "+v"(vector));
+#endif
+}
+
+// Calls visit(0) ... visit(kCount - 1) without a loop, so that arrays of vectors stay in registers.
+template <int kCount, class Visit>
+RM_INLINE void unrolled(Visit visit) {
+  if constexpr (kCount > 0) unrolled<kCount - 1>(visit), visit(kCount - 1);
 }
 
 // The ring's sum over all lanes.
