@@ -62,7 +62,7 @@ template <class T>
 RM_INLINE void prefetch(const T* items, ptrdiff_t count) {
   const char* bytes = reinterpret_cast<const char*>(items);
   for (ptrdiff_t offset = 0; offset < count * ptrdiff_t{sizeof(T)}; offset += kCacheLine)
-    __builtin_prefetch(bytes + offset, 0, 2);
+    __builtin_prefetch(bytes + offset, 0, 3);
 }
 template <class T>
 RM_INLINE void prefetch(Span<T> items, int most = 1 << 30) {

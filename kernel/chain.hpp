@@ -50,7 +50,7 @@ class Chain : public StateRows<R> {
   template <class Visit>
   RM_INLINE void for_each_move(int p, Visit visit) const {
     const auto define = [&](int from, auto... moves)
-                            __attribute__((always_inline)) { (visit(from, moves), ...); };
+                            RM_INLINE_LAMBDA { (visit(from, moves), ...); };
     if constexpr (kKind == LoopKind::kMultiloop) {
       define(kNone, junction_.read(kNone, junction_.unpaired[p]));
       junction_.define_tails(p, define);
@@ -73,7 +73,7 @@ class Chain : public StateRows<R> {
   RM_INLINE void add_branch(int p, const Branch<R>& branch, bool wobble) {
     auto& row = (*this)[p];
     const auto& after = (*this)[branch.end + 1];
-    for_each_jump(branch, wobble, [&](int from, R weight, int to) __attribute__((always_inline)) {
+    for_each_jump(branch, wobble, [&](int from, R weight, int to) RM_INLINE_LAMBDA {
       row[from] += weight.total() * after[to];
     });
   }
@@ -82,7 +82,7 @@ class Chain : public StateRows<R> {
     auto& row = (*this)[p];
     if (p == top_) row[final] = Total::one();
     const auto& next = (*this)[p + 1];
-    for_each_move(p, [&](int from, Move<R> move) __attribute__((always_inline)) {
+    for_each_move(p, [&](int from, Move<R> move) RM_INLINE_LAMBDA {
       row[from] += move.weight.total() * (move.reads ? next : row)[move.to];
     });
     for (Total& value : row) value.tidy();

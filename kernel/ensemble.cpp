@@ -33,10 +33,11 @@ Ensemble sum_in(const Problem& problem, const EnsembleRequest& request, int thre
     for (int i = 0; i < problem.length; ++i) count += solution.inside.pairs(i).size();
     PairValues& pairs = ensemble.probabilities;
     pairs.starts.reserve(count), pairs.ends.reserve(count), pairs.values.reserve(count);
-    solution.for_each_pair([&](int i, int j, R value) {
+    solution.for_each_pair([&](int i, int j, R value) RM_INLINE_LAMBDA {
       if (value.linear() > 0) pairs.add(i, j, std::min(1.0, value.linear()));
     });
   }
+  if (request.samples == 0) return ensemble;
   ensemble.samples.resize(static_cast<size_t>(request.samples) * problem.length);
   Traceback<R> traceback(solution, request.seed);
   for (size_t sample = 0; sample < static_cast<size_t>(request.samples); ++sample) {

@@ -63,7 +63,7 @@ class Exterior {
         int from, to, reads;
         R weight;
       } moves[3 * kStates], *move = moves;
-      suffixes.for_each_move(p, [&](int from, Move<R> each) __attribute__((always_inline)) {
+      suffixes.for_each_move(p, [&](int from, Move<R> each) RM_INLINE_LAMBDA {
         *move++ = {from, each.to, each.reads, each.weight};
       });
       while (move != moves) {
@@ -72,10 +72,9 @@ class Exterior {
       }
       for_each_branch(p, false, [&](const Branch<R>& branch, bool wobble) {
         auto& after = prefixes[branch.end + 1];
-        suffixes.for_each_jump(branch, wobble,
-                               [&](int from, R weight, int to) __attribute__((always_inline)) {
-                                 after[to] += row[from] * weight.total();
-                               });
+        suffixes.for_each_jump(branch, wobble, [&](int from, R weight, int to) RM_INLINE_LAMBDA {
+          after[to] += row[from] * weight.total();
+        });
       });
     }
   }
@@ -86,7 +85,7 @@ class Exterior {
   RM_INLINE void for_each_surrounding(int i, int j, Visit visit) const {
     const auto &before = prefixes[i], &after = suffixes[j + 1];
     suffixes.for_each_jump(junction.branch(i, j, R::one()), is_wobble(junction.loops.type(i, j)),
-                           [&](int from, R weight, int to) __attribute__((always_inline)) {
+                           [&](int from, R weight, int to) RM_INLINE_LAMBDA {
                              visit(from, before[from] * weight.total() * after[to], to);
                            });
   }

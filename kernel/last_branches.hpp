@@ -5,6 +5,8 @@
 // is a dot product with the panel's own row of W.
 #pragma once
 
+#include <utility>
+
 #include "chart.hpp"
 #include "products.hpp"
 
@@ -29,12 +31,12 @@ class LastBranches {
     // Lists of one kind whose branches end in the same letter need the same rows of W.
     order_.clear();
     int ends[kColumns];
-    junction_.loops.sort_by_letters(first_column, first_column + lanes_ + 1, 1, ends);
+    const auto by_letter =
+        junction_.loops.sort_by_letters(first_column, first_column + lanes_ + 1, 1, ends);
     for (int letter = kA; letter <= kU; ++letter)
-      for (int kind = 0; kind < kBranchKinds; ++kind)
-        for (const int end : Span<int>{ends, ends + lanes_ + 1})
-          if (junction_.loops.letters[end] == letter && kPartner[letter][kind / 2] != kN)
-            order_.push_back((end - first_column) * kBranchKinds + kind);
+      for (int kind = 0; kind < kBranchKinds && kPartner[letter][kind / 2] != kN; ++kind)
+        for (const int end : by_letter[letter])
+          order_.push_back((end - first_column) * kBranchKinds + kind);
     for (int lane = 0; lane < lanes_; ++lane) {
       const int j = first_column + 2 + lane;
       for (const bool closing : {false, true})
@@ -44,8 +46,7 @@ class LastBranches {
         }
       if (known == first_column)
         for (int kind = 0; kind < kClosingKinds; ++kind)
-          for (int column = 0; column < in_panel_stop(lane); column += kLanes<R>)
-            store(in_panel(lane, kind) + column, broadcast(R::zero()));
+          clear(in_panel(lane, kind), {0, in_panel_stop(lane)});
     }
   }
 
@@ -112,12 +113,12 @@ class LastBranches {
               outs[k] = sums + sum_of(list[k].number, lent) * kBlockRows,
               entries[k] = list[k].now.first;
             const ptrdiff_t skipped = first + lent;
-            sum_rows<alike, kBlockRows>(
-                outs, list->now.size(), [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
-                  const Entry& entry = entries[k][index];
-                  return WeightedRow<R>{entry.weights[lent],
-                                        origin + (entry.before - skipped) * kBlockRows};
-                });
+            sum_rows<alike>(outs, {0, kBlockRows}, list->now.size(),
+                            [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
+                              const Entry& entry = entries[k][index];
+                              return WeightedRow<R>{entry.weights[lent],
+                                                    origin + (entry.before - skipped) * kBlockRows};
+                            });
           }
         });
         list += count;
@@ -225,7 +226,7 @@ class LastBranches {
   RM_INLINE R* block_sums(int row) {
     R* sums = &sums_[block_parity(row) * kLists * kBlockRows];
     if (!std::exchange(summed_[block_parity(row)], true))
-      std::fill_n(sums, (lanes_ + 1) * kBranchKinds * kBlockRows, R::zero());
+      clear(sums, {0, (lanes_ + 1) * kBranchKinds * kBlockRows});
     return sums;
   }
 

@@ -70,29 +70,42 @@ class Loops {
     return table[type(a, b)][letters[a + 1]][letters[b - 1]];
   }
 
-  // Puts the positions low..high-1 in order of their neighbours' letters, first the one at `toward`
-  // (1 or -1). Like positions have like partners.
-  void sort_by_letters(int low, int high, int toward, int* order) const {
-    const auto key = [&](int p) { return letters[p + toward] * kLetters + letters[p - toward]; };
-    int starts[kLetters * kLetters + 1] = {};
+  // Sorts the positions low..high-1 by their letter, then by the neighbour's at `toward` (1 or -1),
+  // then by the other's. Like positions have like partners. Returns those of each letter.
+  std::array<Span<int>, kLetters> sort_by_letters(int low, int high, int toward,
+                                                  int* sorted) const {
+    constexpr int kContexts = kLetters * kLetters;
+    const auto key = [&](int p) {
+      return letters[p] * kContexts + letters[p + toward] * kLetters + letters[p - toward];
+    };
+    int starts[kLetters * kContexts + 1] = {};
     for (int p = low; p < high; ++p) ++starts[key(p) + 1];
     std::partial_sum(std::begin(starts), std::end(starts), starts);
-    for (int p = low; p < high; ++p) order[starts[key(p)]++] = p;
+    std::array<Span<int>, kLetters> by_letter;
+    for (int letter = 0; letter < kLetters; ++letter)
+      by_letter[letter] = {sorted + starts[letter * kContexts],
+                           sorted + starts[(letter + 1) * kContexts]};
+    for (int p = low; p < high; ++p) sorted[starts[key(p)]++] = p;
+    return by_letter;
   }
 
   // (......)   Eq. 16
-  R hairpin(int i, int j) const {
+  R hairpin(int i, int j) const { return hairpin(i, j, weigh(hairpin_energy(i, j))); }
+  // The part that no table holds as a weight, so that a row's can be converted together.
+  RM_INLINE double hairpin_energy(int i, int j) const {
+    return hairpin_sizes_[j - i - 1] + arm_energy(kHairpinArm, i + 1, j - i - 1);
+  }
+  RM_INLINE R hairpin(int i, int j, R of_energy) const {
     const int size = j - i - 1;
-    const double terms = arm_energy(kHairpinArm, i + 1, size);
     if (size <= kLargestSpecialHairpin) {
       int key = 1;
       for (int k = i; k <= j; ++k) key = key * kLetters + letters[k];
       const auto special = tables.special_hairpins.find(key);
-      if (special != tables.special_hairpins.end()) return special->second * weigh(terms);
+      if (special != tables.special_hairpins.end())
+        return special->second * weigh(arm_energy(kHairpinArm, i + 1, size));
     }
-    R weight =
-        weigh(hairpin_sizes_[size] + terms) *
-        (size == kSmallestHairpin ? helix_end(i, j) : mismatch(tables.hairpin_mismatch, i, j));
+    R weight = of_energy * (size == kSmallestHairpin ? helix_end(i, j)
+                                                     : mismatch(tables.hairpin_mismatch, i, j));
     if ((type(i, j) == kGU) & (letters[i - 1] == kG) & (letters[i - 2] == kG))
       weight = weight * tables.gg_gu_hairpin;
     if (c_run_[i + 1] >= size)
@@ -145,6 +158,7 @@ class Loops {
 
  private:
   static constexpr int kLargestSpecialHairpin = 6, kLargestTabulated = 30;
+  static constexpr int kOverread = 32;  // vectors may run on past the last row of arms
 
   double cut_to_tenths(double kcal) const {
     return problem.rules == Rules::kEnsemble ? kcal : std::trunc(kcal * 10) / 10;
@@ -166,7 +180,10 @@ class Loops {
     const int stop = start + size;
     if (size <= kShortArm)
       return problem.row(arm_row(kind, size - 1))[start] + (shift_sums_[stop] - shift_sums_[start]);
-    return arm_starts_[kind][start] + arm_stops_[kind][stop];
+    return long_arm_energy(kind, start, size);
+  }
+  RM_INLINE double long_arm_energy(int kind, int start, int size) const {
+    return arm_starts_[kind][start] + arm_stops_[kind][start + size];
   }
 
   void tabulate_arms() {
@@ -189,11 +206,17 @@ class Loops {
         arms_[kind] = arms_[kInternalArm];
         break;
       }
-      arm_storage_[kind] = Buffer<R>((n + 2 * kPadding) * arm_stride_, R::zero());
+      arm_storage_[kind] = Buffer<R>((n + 2 * kPadding) * arm_stride_ + kOverread, R::zero());
       R* row = arms_[kind] = arm_storage_[kind].data() + kPadding * arm_stride_;
-      for (int start = 0; start < n; ++start, row += arm_stride_)
-        for (int size = std::min(problem.max_loop, may_be_unpaired_[start]); size > 0; --size)
-          row[size] = weigh(arm_energy(kind, start, size));
+      std::vector<double> energies(arm_stride_ + 1);
+      for (int start = 0; start < n; ++start, row += arm_stride_) {
+        const int longest = std::min(problem.max_loop, may_be_unpaired_[start]);
+        for (int size = 1; size <= std::min(longest, kShortArm); ++size)
+          energies[size] = arm_energy(kind, start, size);
+        for (int size = kShortArm + 1; size <= longest; ++size)
+          energies[size] = long_arm_energy(kind, start, size);
+        from_energies(&energies[1], longest, per_kcal, row + 1);
+      }
     }
   }
 

@@ -65,7 +65,7 @@ class MultiloopSearch {
   bool move_on(Side side, int state, int p, int64_t budget) {
     Move<R> moves[kStates];
     int count = 0;
-    const auto define = [&](int from, auto... each) __attribute__((always_inline)) {
+    const auto define = [&](int from, auto... each) RM_INLINE_LAMBDA {
       if (from == state) ((moves[count++] = each), ...);
     };
     junction_.define_tails(p, define), junction_.define_states(p, define);

@@ -58,7 +58,7 @@ class Panel {
         tails_(pass.multiloop) {
     const int most_rows = std::min(length_, span_ + kColumns + kBlockRows) + 8;
     for (int side = kInside; side <= side_; ++side) {
-      segments_[side].emplace(pass.multiloop, most_rows);
+      segments_[side].emplace(pass.multiloop, Side(side), most_rows);
       last_branches_[side].emplace(pass.multiloop, most_rows);
     }
   }
@@ -128,13 +128,15 @@ class Panel {
       start_block(low, high);
       const int limit = std::min(high - 2, last_near);
       for (int p = high - 1; p >= low; --p) {
+        segments.start_row(p);
         for (const bool wobble : {false, true}) {
           Span<Branch<R>> near = inside.branches(p, wobble);
           near = take_while(near, [&](const Branch<R>& branch) { return branch.end <= limit; });
-          segments.add_branches(p, wobble, near, segments, false);
+          segments.add_near_branches(p, wobble, near);
         }
         fill_row(p);
       }
+      keep_some(low, high);
     }
   }
 
@@ -169,24 +171,29 @@ class Panel {
       }
       Span<Branch<R>> added = here;
       take_while(added, [&](const Branch<R>& branch) { return branch.end < first_closing_; });
-      segments.add_branches(p, wobble, added, *segments_[kInside], true);
+      segments.add_panel_branches(p, wobble, added, *segments_[kInside]);
     }
-    tails_.finish_row(pass_.carries[p], [&](int state) { return segments.row(state, p); });
+    tails_.finish_row(pass_.carries[p], segments.live(p),
+                      [&](int state) { return segments.row(state, p); });
     segments.finish_row(p);
-    keep_some(p, segments.row(kSome, p));
     if (keep) segments.keep_row(p, *pass_.kept, panel_);
   }
 
-  void keep_some(int p, const R* some) const {
-    const auto [first, last] = kept_columns(p);
-    if (first > last) return;
-    R* kept = &chart_.some(p, first);
-    some += first - first_column_;
-    for (int k = 0; k <= last - first; ++k) kept[k * kBlockRows] = some[k];
-    // From outside, a segment that overlaps itself means nothing.
-    const int count = (side_ == kOutside ? std::min(last, p - 1) : last) - first + 1;
+  void keep_some(int low, int high) const {
+    const auto [first, last] = kept_columns(low);
+    const PanelRow<R>* rows = segments_[side_]->some_from(low);
+    for (int column = first; column <= last; ++column) {
+      R* kept = &chart_.some(low, column);
+      const int lane = column - first_column_;
+      for (int k = 0; k < high - low; ++k) kept[k] = rows[k].values[lane];
+    }
     int64_t beyond = 0;
-    for (int k = 0; k < count; ++k) beyond += !some[k].in_range();
+    for (int p = low; p < high; ++p) {
+      // From outside, a segment that overlaps itself means nothing.
+      const int stop = (side_ == kOutside ? std::min(last, p - 1) : last) + 1 - first_column_;
+      for (int lane = first - first_column_; lane < stop; ++lane)
+        beyond += !rows[p - low].values[lane].in_range();
+    }
     if (beyond) throw OutOfRange();
   }
 
@@ -206,17 +213,26 @@ class Panel {
       R branched = last_branches_[kInside]->close(i, j, next.rows[kSome], after_next.rows[kSome]);
       if (side_ == kOutside) branched += last_branches_[kOutside]->close(i, j, nullptr, nullptr);
       multiloop.for_each_opening(
-          i, j, [&](R weight, int state, int start, int end) __attribute__((always_inline)) {
+          i, j, [&](R weight, int state, int start, int end) RM_INLINE_LAMBDA {
             branched.add_product(weight, (start == i + 1 ? next : after_next).at(state, end));
           });
       multiloops[lane] = branched * multiloop.closure(i, j);
+    }
+
+    R hairpins[kColumns], *hairpin = hairpins;
+    if (side_ == kInside) {
+      double energies[kColumns], *energy = energies;
+      for (uint64_t bits = closing; bits; bits &= bits - 1)
+        *energy++ = loops_.hairpin_energy(i, first_closing_ + __builtin_ctzll(bits));
+      from_energies(energies, energy - energies, loops_.per_kcal, hairpins);
     }
 
     for (uint64_t bits = closing; bits; bits &= bits - 1) {
       const int lane = __builtin_ctzll(bits), j = first_closing_ + lane;
       R value = values[lane];
       value += multiloops[lane];
-      value += side_ == kInside ? loops_.hairpin(i, j) : pass_.exterior.surroundings(j, i);
+      value +=
+          side_ == kInside ? loops_.hairpin(i, j, *hairpin++) : pass_.exterior.surroundings(j, i);
       value = value * loops_.pair(i, j);
       if (!value.in_range()) throw OutOfRange();
       if (value.is_zero()) continue;

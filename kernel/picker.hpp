@@ -55,21 +55,19 @@ void follow_chain(const Chain<R, kKind>& chain, int state, int p, Branches branc
     const int from = state, start = p;
     choose<R>(chain.at(from, start), random, [&](Picker<R>& picker) {
       if (from >= kBorrowingAny)
-        return chain.for_each_move(
-            start, [&](int origin, Move<R> move) __attribute__((always_inline)) {
-              if (origin == from &&
-                  picker.takes(move.weight.total() * chain.at(move.to, start + move.reads)))
-                state = move.to, p += move.reads;
-            });
+        return chain.for_each_move(start, [&](int origin, Move<R> move) RM_INLINE_LAMBDA {
+          if (origin == from &&
+              picker.takes(move.weight.total() * chain.at(move.to, start + move.reads)))
+            state = move.to, p += move.reads;
+        });
       branches(start, [&](const Branch<R>& branch, bool wobble, auto...) {
         if (picker.done) return;
-        chain.for_each_jump(
-            branch, wobble, [&](int origin, R weight, int to) __attribute__((always_inline)) {
-              if (origin != from || !picker.takes(weight.total() * chain.at(to, branch.end + 1)))
-                return;
-              found.push_back({start, branch.end});
-              state = to, p = branch.end + 1;
-            });
+        chain.for_each_jump(branch, wobble, [&](int origin, R weight, int to) RM_INLINE_LAMBDA {
+          if (origin != from || !picker.takes(weight.total() * chain.at(to, branch.end + 1)))
+            return;
+          found.push_back({start, branch.end});
+          state = to, p = branch.end + 1;
+        });
       });
     });
   }

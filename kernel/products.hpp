@@ -15,9 +15,35 @@ inline constexpr int kBlockRows = 32;
 // And blocks in bands, for lists so dense that the rows they read are worth keeping in cache.
 template <class R>
 inline constexpr int kBandRows = R::kMinimises ? kBlockRows : 4 * kBlockRows;
-// The columns whose sums fit in registers.
+// Columns are worked on in strips of two cache lines.
 template <class R>
-inline constexpr int kStrip = std::min(kColumns, 8 * kLanes<R>);
+inline constexpr int kStrip = 128 / sizeof(R);
+
+// Whole strips of a panel.
+struct Columns {
+  int first, stop;
+};
+
+// Calls visit(column) for the first column of each vector.
+template <class R, class Visit>
+RM_INLINE void for_each_vector(Columns columns, Visit visit) {
+  for (ptrdiff_t strip = columns.first; strip < columns.stop; strip += kStrip<R>) {
+    asm("" : "+r"(strip));  // or GCC calls memset and memcpy, which are slower at this size
+    unrolled<kStrip<R> / kLanes<R>>([&](int v) RM_INLINE_LAMBDA { visit(strip + v * kLanes<R>); });
+  }
+}
+
+template <class R>
+RM_INLINE void clear(R* row, Columns columns) {
+  for_each_vector<R>(columns, [&](ptrdiff_t column)
+                                  RM_INLINE_LAMBDA { store(row + column, broadcast(R::zero())); });
+}
+
+template <class R>
+RM_INLINE void copy(const R* from, R* to, Columns columns) {
+  for_each_vector<R>(
+      columns, [&](ptrdiff_t column) RM_INLINE_LAMBDA { store(to + column, load(from + column)); });
+}
 
 // A sum over many rows goes in chunks of this many positions, whose rows then stay in the
 // first-level cache for all the lists that need them. A minimising ring's lists are too sparse.
@@ -41,14 +67,6 @@ RM_INLINE Span<T> take_while(Span<T>& list, InChunk in_chunk) {
 template <class R>
 struct alignas(64) PanelRow {
   R values[kColumns];
-  RM_INLINE void clear() {
-    for (int column = 0; column < kColumns; column += kLanes<R>)
-      store(values + column, broadcast(R::zero()));
-  }
-  RM_INLINE void copy(const R* from) {
-    for (int column = 0; column < kColumns; column += kLanes<R>)
-      store(values + column, load(from + column));
-  }
 };
 
 template <class R>
@@ -59,10 +77,13 @@ struct WeightedRow {
 
 // Adds term(0, k) ... term(count - 1, k), each a WeightedRow, to out[k], for k below kSums. The
 // terms of one index differ in their weights alone, so the sums share each load of a row.
-template <int kSums, int kWidth, class R, class Term>
-RM_INLINE void sum_rows(R* const* out, int count, Term term) {
-  constexpr int kVectors = std::min(kWidth, kStrip<R> / (kSums > 1 ? 2 : 1)) / kLanes<R>;
-  for (int strip = 0; strip < kWidth; strip += kVectors * kLanes<R>) {
+template <int kSums, class R, class Term>
+RM_INLINE void sum_rows(R* const* out, Columns columns, int count, Term term) {
+  // As many vectors as fit in registers, and then what is left.
+  constexpr int kInStrip = kStrip<R> / kLanes<R>,
+                kMost = std::min(kSums > 1 ? 4 : 8, kColumns / kLanes<R>);
+  const auto sum = [&](int strip, auto vectors) RM_INLINE_LAMBDA {
+    constexpr int kVectors = vectors;
     typename R::Vector sums[kSums][kVectors];
     unrolled<kSums>([&](int k) RM_INLINE_LAMBDA {
       const R* row = out[k] + strip;
@@ -86,7 +107,12 @@ RM_INLINE void sum_rows(R* const* out, int count, Term term) {
       R* row = out[k] + strip;
       unrolled<kVectors>([&](int v) RM_INLINE_LAMBDA { store(row + v * kLanes<R>, sums[k][v]); });
     });
-  }
+  };
+  int strip = columns.first;
+  for (; strip + kMost * kLanes<R> <= columns.stop; strip += kMost * kLanes<R>)
+    sum(strip, Constant<kMost>{});
+  if constexpr (kMost > kInStrip)
+    for (; strip < columns.stop; strip += kStrip<R>) sum(strip, Constant<kInStrip>{});
 }
 
 // Positions with the same letters around them have the same partners. Of such lists, up to three
@@ -105,21 +131,20 @@ RM_INLINE int count_alike(const List* first, const List* last, Alike alike) {
 template <class R, class Visit>
 RM_INLINE void with_constant_count(int count, Visit visit) {
   if constexpr (!R::kMinimises) {
-    if (count == 3) return visit(std::integral_constant<int, 3>{});
-    if (count == 2) return visit(std::integral_constant<int, 2>{});
+    if (count == 3) return visit(Constant<3>{});
+    if (count == 2) return visit(Constant<2>{});
   }
-  visit(std::integral_constant<int, 1>{});
+  visit(Constant<1>{});
 }
 
 // Sets `out` to the sum of a few terms that are known at compile time.
-template <int kWidth = kColumns, class R, class... More>
-RM_INLINE void sum_terms(R* out, WeightedRow<R> first, More... more) {
-#pragma GCC unroll 4
-  for (int column = 0; column < kWidth; column += kLanes<R>) {
+template <class R, class... More>
+RM_INLINE void sum_terms(R* out, Columns columns, WeightedRow<R> first, More... more) {
+  for_each_vector<R>(columns, [&](ptrdiff_t column) RM_INLINE_LAMBDA {
     typename R::Vector sum = R::times(broadcast(first.weight), load(first.row + column));
     ((sum = R::add_product(sum, broadcast(more.weight), load(more.row + column))), ...);
     store(out + column, sum);
-  }
+  });
 }
 
 }  // namespace rm

@@ -6,12 +6,31 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <type_traits>
 
 #include "simd.hpp"
 
 namespace rm {
 
 inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// e to the power of each lane, which must lie within ±708.
+RM_INLINE Doubles exponentials(Doubles x) {
+  // exp(x) = 2^k exp(r). Adding kRounder leaves the integer k in the low bits. ln 2 comes in two
+  // parts, the first so short that k times it is exact.
+  constexpr double kRounder = 0x1.8p52, kLn2High = 0x1.62e42fefp-1, kLn2Low = 0x1.473de6af278edp-34;
+  const Doubles rounded = x * (1 / kLn2High) + kRounder, k = rounded - kRounder;
+  const Doubles r = x - k * kLn2High - k * kLn2Low;
+  constexpr int kTerms = 12;
+  double coefficient = 1;
+#pragma GCC unroll 16
+  for (int term = 2; term <= kTerms; ++term) coefficient /= term;
+  Doubles power = Doubles{} + coefficient;
+#pragma GCC unroll 16
+  for (int term = kTerms; term > 0; --term) power = power * r + (coefficient *= term);
+  return power *
+         reinterpret_cast<Doubles>(((reinterpret_cast<Longs>(rounded) + 1023) & 2047) << 52);
+}
 
 // Minimum energy in floating point.
 struct RealEnergy {
@@ -150,13 +169,7 @@ struct LogWeight {
   static Vector plus(Vector a, Vector b) {
     const Vector larger = a > b ? a : b, gap = (a > b ? b : a) - larger;
     const Vector x = gap > -kNegligible ? gap : -kNegligible - Vector{};
-    // exp(x) = 2^k exp(r). Adding kRounder leaves the integer k in the low bits.
-    constexpr double kRounder = 0x1.8p52, kLn2 = 0.6931471805599453;
-    const Vector rounded = x * (1 / kLn2) + kRounder, r = x - (rounded - kRounder) * kLn2;
-    Vector power = Vector{} + 1;
-#pragma GCC unroll 16
-    for (int term = 10; term > 0; --term) power = 1 + power * (r * (1.0 / term));
-    power *= reinterpret_cast<Vector>(((reinterpret_cast<Longs>(rounded) + 1023) & 2047) << 52);
+    const Vector power = exponentials(x);
     // log(1 + t) = 2 atanh(t / (2 + t))
     const Vector s = power / (2 + power), square = s * s;
     Vector series{};
@@ -167,5 +180,23 @@ struct LogWeight {
   static Vector times(Vector a, Vector b) { return a + b; }
   static Vector add_product(Vector sum, Vector a, Vector b) { return plus(sum, a + b); }
 };
+
+// R::from_energy for many energies at once.
+template <class R>
+RM_INLINE void from_energies(const double* kcal, int count, double per_kcal, R* out) {
+  int done = 0;
+  if constexpr (std::is_same_v<R, Weight>) {
+    constexpr double kLimit = 700;
+    bool moderate = true;
+    for (int k = 0; k < count; ++k) moderate &= std::abs(kcal[k] * per_kcal) < kLimit;
+    for (; moderate && count >= kLanes<R> && done < count; done += kLanes<R>) {
+      const int at = std::min(done, count - kLanes<R>);
+      Doubles energies;
+      std::memcpy(&energies, kcal + at, sizeof energies);
+      store(out + at, exponentials(energies * -per_kcal));
+    }
+  }
+  for (; done < count; ++done) out[done] = R::from_energy(kcal[done], per_kcal);
+}
 
 }  // namespace rm

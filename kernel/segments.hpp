@@ -12,20 +12,25 @@ namespace rm {
 template <class R>
 class Segments {
  public:
-  Segments(const Junction<R>& junction, int most_rows) : junction_(junction) {
+  Segments(const Junction<R>& junction, Side side, int most_rows)
+      : junction_(junction), side_(side) {
     size_t total = 0;
     for (int state = 0; state < kNone; ++state) {
-      // Only the targets of jumps are read from afar; the other states live in small rings.
-      const bool by_band = state >= kOpenMore && state < kBorrowingAny;
-      const int rows = is_far(state) ? most_rows : by_band ? 2 * kBandRows<R> : 4;
-      masks_[state] = is_far(state) ? -1 : rows - 1;
+      // Only the targets of jumps are read from afar; the other states need a band or a small ring.
+      const int rows = is_far(state) ? most_rows : is_by_band(state) ? kBandRows<R> + 2 : kRingRows;
       starts_[state] = total;
       total += rows | 1;  // an odd number keeps the tables from sharing cache sets
     }
     storage_ = Buffer<PanelRow<R>>(total);
   }
 
-  RM_INLINE R* row(int state, int p) const { return table_row(state, p).values; }
+  RM_INLINE R* row(int state, int p) const {
+    return storage_[origins_[state] +
+                    (is_far(state) || is_by_band(state) ? p : p & (kRingRows - 1))]
+        .values;
+  }
+
+  const PanelRow<R>* some_from(int p) const { return &storage_[origins_[kSome] + p]; }
 
   // The states at one position, with their addresses worked out once.
   struct Position {
@@ -44,91 +49,136 @@ class Segments {
   // Rows will be filled from `top` down to `bottom`.
   void start_panel(int first_column, int bottom, int top) {
     for (int state = 0; state < kNone; ++state)
-      origins_[state] = starts_[state] - (is_far(state) ? bottom : 0);
+      origins_[state] = starts_[state] - (is_far(state) ? bottom : is_by_band(state) ? top + 1 : 0);
     first_column_ = first_column;
-    columns_ = std::min(kColumns, junction_.loops.problem.length - first_column);
-    for (int state = 0; state < kNone; ++state) clear(state, top + 1), clear(state, top + 2);
+    const int in_sequence = junction_.loops.problem.length - first_column;
+    stop_ = std::min(kColumns, whole_strips(in_sequence));
+    live_ = {stop_, stop_};
+  }
+
+  // The columns that are filled in row p. A segment ends no earlier than it starts, and from
+  // outside it does not come round to its start.
+  RM_INLINE Columns live(int p) const {
+    const int lane = p - first_column_;
+    if (side_ == kOutside) return {0, std::min(stop_, whole_strips(lane))};
+    return {std::max(0, lane - 2) / kStrip<R> * kStrip<R>, stop_};
   }
 
   void start_band(int low, int high) {
+    const int stop = live(high - 1).stop;
+    for (int state = kOpenMore; state < kBorrowingAny; ++state) {
+      const R* before[] = {row(state, high), row(state, high + 1)};
+      origins_[state] = starts_[state] + kBandRows<R> - high, has_band_ = true;
+      for (const int k : {1, 0}) copy(before[k], row(state, high + k), live_);
+    }
     for (int p = low; p < high; ++p)
-      for (int state = kOpenMore; state < kBorrowingAny; ++state) clear(state, p);
+      for (int state = kOpenMore; state < kBorrowingAny; ++state)
+        clear(row(state, p), {live(p).first, stop});
+  }
+
+  // A row reads the two before it, also where they were empty.
+  RM_INLINE void start_row(int p) {
+    const Columns added = {live(p).first, live_.first};
+    live_ = live(p);
+    if (added.first == added.stop) return;
+    for (int state = 0; state < kNone; ++state)
+      if (has_band_ || !is_by_band(state))
+        clear(row(state, p + 1), added), clear(row(state, p + 2), added);
   }
 
   // Adds, to rows low..high-1, the branches of `chart` that end at first..last.
   void add_distant_branches(const Chart<R>& chart, int low, int high, int first, int last,
                             const Segments& rest) {
     if (first > last) return;
+    const Columns columns = {0, live(high - 1).stop};
     // Branches that end in the same letter lead to the same quarter of the rows: they go together.
-    List lists[2 * kBandRows<R>], *groups[2 * kN + 1] = {lists};
-    int order[kBandRows<R>];
-    junction_.loops.sort_by_letters(low, high, -1, order);
-    for (int group = 0; group < 2 * kN; ++group) {
-      List*& end = groups[group + 1] = groups[group];
-      const int letter = group / 2;
-      const bool wobble = group % 2;
-      if (kPartner[letter][wobble] != kN)
-        for (const int p : Span<int>{order, order + (high - low)})
-          if (kPartner[junction_.loops.letters[p]][wobble] == letter) {
-            *end = {p, wobble, 1, {}, chart.branches(p, wobble)};
-            prefetch(end++->later, R::kMinimises ? 1 : 2 * kPerChunk);
-          }
+    List lists[2 * kBandRows<R>], *groups[kN + 1] = {lists};
+    int starts[kBandRows<R>];
+    const auto by_letter = junction_.loops.sort_by_letters(low, high, -1, starts);
+    for (int letter = kA; letter <= kU; ++letter) {
+      List*& end = groups[letter + 1] = groups[letter];
+      for (const bool wobble : {false, true})
+        if (const int partner = kPartner[letter][wobble]; partner != kN)
+          for (const int p : by_letter[partner])
+            *end++ = {p, wobble, 1, {}, chart.branches(p, wobble)};
     }
-    for (List* list = lists; list != groups[2 * kN]; ++list)
-      take_while(list->later, [&](const Branch<R>& branch) { return branch.end < first; });
+    // The lists of a long RNA come from memory, so each is asked for a group ahead of its turn.
+    const ptrdiff_t count = groups[kN] - lists, ahead = count / 3;
+    const int part = R::kMinimises ? 1 : std::min(kChunk, last - first) / 16;
+    const auto ask_ahead = [&](const List* list, int use) RM_INLINE_LAMBDA {
+      Span<Branch<R>> later = list[list - lists + ahead < count ? ahead : ahead - count].later;
+      later.first += std::min(later.size(), use * part);
+      prefetch(later, part);
+    };
+
     for (int stop = first; stop <= last;) {
       stop += std::min(kChunk, last + 1 - stop);
-      for (List* list = lists; list != groups[2 * kN]; ++list)
-        list->now = take_while(list->later, [&](const Branch<R>& each) { return each.end < stop; });
       for (int letter = kA; letter <= kU; ++letter) {
-        List *const begin = groups[2 * letter], *const middle = groups[2 * letter + 1],
-                    *const end = groups[2 * letter + 2];
-        for (List* list = begin; list != end; list += list->alike)
-          list->alike = count_alike<R>(
-              list, list < middle ? middle : end, [](const Branch<R>& a, const Branch<R>& b) {
-                return a.end == b.end && a.after_mismatch == b.after_mismatch;
-              });
+        List *const begin = groups[letter], *const end = groups[letter + 1];
+        for (List* list = begin; list != end; ++list) {
+          take_while(list->later, [&](const Branch<R>& each) { return each.end < first; });
+          list->now =
+              take_while(list->later, [&](const Branch<R>& each) { return each.end < stop; });
+        }
+        for (List* list = begin; list != end; list += list->alike) {
+          List* const same_kind =
+              std::partition_point(list, std::min(end, list + 3),
+                                   [&](const List& other) { return other.wobble == list->wobble; });
+          list->alike = count_alike<R>(list, same_kind, [](const Branch<R>& a, const Branch<R>& b) {
+            return a.end == b.end && a.after_mismatch == b.after_mismatch;
+          });
+        }
         for_each_use([&](auto use) {
           for (const List* list = begin; list != end; list += list->alike)
             with_constant_count<R>(list->alike, [&](auto alike) RM_INLINE_LAMBDA {
-              if (use == kLent && stop <= last)
-                for (int k = 0; k < alike; ++k) prefetch(list[k].later, kPerChunk);
-              jump<use, alike, kColumns>(list, 0, rest);
+              if (part > 3)
+                for (int k = 0; k < alike; ++k) ask_ahead(list + k, use);
+              jump<use, alike>(list, columns, rest);
             });
         });
       }
     }
   }
 
-  // Adds branches to one row. With `from_inside`, a segment is empty before the column it starts
-  // at.
-  RM_INLINE void add_branches(int p, bool wobble, Span<Branch<R>> branches, const Segments& rest,
-                              bool from_inside) {
-    for (int strip = (columns_ - 1) / kStrip<R> * kStrip<R>; strip >= 0; strip -= kStrip<R>) {
-      const int last_end = first_column_ + strip + kStrip<R> - 1;
-      if (from_inside) branches.last = tail_from(branches, last_end - kSmallestHairpin - 1).first;
+  // Adds to one row branches that lead to full rows.
+  RM_INLINE void add_near_branches(int p, bool wobble, Span<Branch<R>> branches) {
+    if (branches.size() == 0) return;
+    const List list = {p, wobble, 1, branches, {}};
+    for_each_use([&](auto use) { jump<use, 1>(&list, live_, *this); });
+  }
+
+  // Adds to one row branches that end in this panel. After each, a hairpin must still fit.
+  RM_INLINE void add_panel_branches(int p, bool wobble, Span<Branch<R>> branches,
+                                    const Segments& inside) {
+    for (int stop = live_.stop; stop > 0; stop -= kStrip<R>) {
+      branches.last = tail_from(branches, first_column_ + stop - kSmallestHairpin - 2).first;
       if (branches.size() == 0) return;
       const List list = {p, wobble, 1, branches, {}};
-      for_each_use([&](auto use) { jump<use, 1, kStrip<R>>(&list, strip, rest); });
+      for_each_use([&](auto use) { jump<use, 1>(&list, {stop - kStrip<R>, stop}, inside); });
     }
   }
 
   // All jumps from p are added, and the states of a last branch are written.
-  void finish_row(int p) { define_from(kBorrowingAny, p); }
+  void finish_row(int p) {
+    define_from(kBorrowingAny, p);
+    // The chart takes all of W.
+    clear(row(kSome, p), {0, live_.first}), clear(row(kSome, p), {live_.stop, stop_});
+  }
 
   void keep_row(int p, const KeptStates<R>& kept, int panel) const {
     PanelRow<R>* rows = kept.rows(panel, p);
-    for (int k = 0; k < kept.count(p); ++k) rows[k].copy(row(kBorrowingAny + k, p));
+    for (int k = 0; k < kept.count(p); ++k) copy(row(kBorrowingAny + k, p), rows[k].values, live_);
   }
 
   // Fills the targets of jumps at p again, from what the inside pass left.
   void restore_row(int p, const KeptStates<R>& kept, int panel, const Chart<R>& inside) {
     const PanelRow<R>* rows = kept.rows(panel, p);
-    clear(kBareAny + 1, p), clear(kSome, p);
-    for (int k = 0; k < kept.count(p); ++k) table_row(kBorrowingAny + k, p).copy(rows[k].values);
-    const auto [lowest, highest] = inside.columns(p);
-    const int first = std::max(lowest, first_column_);
-    const int count = std::min(highest + 1, first_column_ + kColumns) - first;
+    start_row(p);
+    for (int k = 0; k < kept.count(p); ++k) copy(rows[k].values, row(kBorrowingAny + k, p), live_);
+    if (kBorrowingAny + kept.count(p) == kBareAny + 1) clear(row(kBareAny + 1, p), live_);
+    clear(row(kSome, p), live_);
+    const int first = std::max(p, first_column_ + live_.first);
+    const int count = std::min(inside.columns(p).second + 1, first_column_ + live_.stop) - first;
     if (count > 0) {
       const R* from = &inside.some(p, first);
       R* to = row(kSome, p) + (first - first_column_);
@@ -146,53 +196,59 @@ class Segments {
     Span<Branch<R>> now, later;
   };
 
-  static constexpr int kChunk = chunk_positions<R>(kColumns), kPerChunk = kChunk / 5;
+  static constexpr int kRingRows = 4;
+  static constexpr int kChunk = chunk_positions<R>(kColumns);
+
+  static int whole_strips(int columns) { return (columns + kStrip<R> - 1) / kStrip<R> * kStrip<R>; }
 
   static constexpr bool is_far(int state) {
     return state >= kSome && state < kMismatchedMore + kCouldWobble;
   }
 
+  static constexpr bool is_by_band(int state) {
+    return state >= kOpenMore && state < kBorrowingAny;
+  }
+
   template <class Visit>
   RM_INLINE void for_each_use(Visit visit) const {
-    visit(std::integral_constant<int, kBorrowing>{}), visit(std::integral_constant<int, kBare>{});
-    visit(std::integral_constant<int, kOpen>{}), visit(std::integral_constant<int, kLent>{});
+    visit(Constant<kOpen>{}), visit(Constant<kLent>{});
+    visit(Constant<kBorrowing>{}), visit(Constant<kBare>{});
   }
 
   RM_INLINE void define_from(int first_state, int p) {
-    junction_.define_states(p, [&](int state, auto... moves) __attribute__((always_inline)) {
+    const Columns columns = live_;
+    junction_.define_states(p, [&](int state, auto... moves) RM_INLINE_LAMBDA {
       if (state < first_state) return;
-      sum_terms(row(state, p), WeightedRow<R>{moves.weight, row(moves.to, p + moves.reads)}...);
+      sum_terms(row(state, p), columns,
+                WeightedRow<R>{moves.weight, row(moves.to, p + moves.reads)}...);
     });
   }
 
-  RM_INLINE PanelRow<R>& table_row(int state, int p) const {
-    return storage_[origins_[state] + (p & masks_[state])];
-  }
-  RM_INLINE void clear(int state, int p) { table_row(state, p).clear(); }
-
-  template <int kUse, int kAlike, int kWidth>
-  RM_INLINE void jump(const List* lists, int strip, const Segments& rest) {
+  template <int kUse, int kAlike>
+  RM_INLINE void jump(const List* lists, Columns columns, const Segments& rest) {
     if (lists->now.size() == 0) return;
     const bool wobble = lists->wobble;
     const Branch<R>* branches[kAlike];
     R* sums[kAlike];
     for (int k = 0; k < kAlike; ++k)
-      branches[k] = lists[k].now.first,
-      sums[k] = row(origin(kUse, wobble, true), lists[k].p) + strip;
-    const R* rows = rest.storage_[1].values + strip;  // a jump lands after the branch's end
+      branches[k] = lists[k].now.first, sums[k] = row(origin(kUse, wobble, true), lists[k].p);
+    const R* rows = rest.storage_[1].values;  // a jump lands after the branch's end
     const ptrdiff_t common = rest.origins_[branches[0]->target(kUse, wobble, true)];
-    sum_rows<kAlike, kWidth>(sums, lists->now.size(), [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
-      const Branch<R>& branch = branches[k][index];
-      const ptrdiff_t target = kUse == kLent ? rest.origins_[branch.after_mismatch] : common;
-      return WeightedRow<R>{branch.weight(kUse), rows + (target + branch.end) * kColumns};
-    });
+    sum_rows<kAlike>(
+        sums, columns, lists->now.size(), [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
+          const Branch<R>& branch = branches[k][index];
+          const ptrdiff_t target = kUse == kLent ? rest.origins_[branch.after_mismatch] : common;
+          return WeightedRow<R>{branch.weight(kUse), rows + (target + branch.end) * kColumns};
+        });
   }
 
   const Junction<R>& junction_;
+  const Side side_;
   Buffer<PanelRow<R>> storage_;
   ptrdiff_t starts_[kNone], origins_[kNone];  // of each table, and of its row 0
-  int masks_[kNone];
-  int first_column_ = 0, columns_ = 0;
+  int first_column_ = 0, stop_ = 0;           // past the sequence's end, columns are left alone
+  bool has_band_ = false;                     // restored rows have none
+  Columns live_{};                            // of the row that is under way
 };
 
 }  // namespace rm

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 #include <cstring>
-#include <utility>
+#include <type_traits>
 
 #define RM_INLINE inline __attribute__((always_inline))
 #define RM_INLINE_LAMBDA __attribute__((always_inline))
@@ -44,6 +44,9 @@ RM_INLINE void keep_in_register([[maybe_unused]] Vector& vector) {
   asm("" : "+v"(vector));
 #endif
 }
+
+template <int kValue>
+using Constant = std::integral_constant<int, kValue>;
 
 // Calls visit(0) ... visit(kCount - 1) without a loop, so that arrays of vectors stay in registers.
 template <int kCount, class Visit>

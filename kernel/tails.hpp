@@ -5,6 +5,8 @@
 // on.
 #pragma once
 
+#include <utility>
+
 #include "junction.hpp"
 #include "products.hpp"
 
@@ -18,7 +20,7 @@ template <class R>
 class Tails {
  public:
   explicit Tails(const Junction<R>& junction) : junction_(junction) {
-    for (PanelRow<R>& row : started_) row.clear();
+    for (PanelRow<R>& row : started_) clear(row.values, {0, kColumns});
   }
 
   void start_panel(int first_column) {
@@ -70,11 +72,11 @@ class Tails {
 
   // Writes each state to row(state), and leaves in the carry what the next panel takes over.
   template <class Row>
-  RM_INLINE void finish_row(Carry<R>& carry, Row row) {
+  RM_INLINE void finish_row(Carry<R>& carry, Columns live, Row row) {
     Carry<R> running = carry;
     R* rows[kOpenMore];
     for (int state = 0; state < kOpenMore; ++state) rows[state] = row(state);
-    for (int column = 0; column < kColumns; column += kLanes<R>) {
+    for (int column = live.first; column < live.stop; column += kLanes<R>) {
       const int last = column + kLanes<R> - 1;
       const typename R::Vector unpaired = load(in_vector_.values + column);
       const R all_unpaired = in_vector_.values[last];
