@@ -21,7 +21,6 @@ class Interior {
         sizes_(reach_ * reach_, R::zero()),
         bulge_sizes_(reach_, R::zero()),
         sizes_nx1_(reach_, R::zero()),
-        row_weights_(reach_ * reach_),
         column_weights_(kColumnLayers * 2 * reach_),
         arms_(kColumns * kArmLayers * reach_),
         window_(window_size()),
@@ -32,10 +31,13 @@ class Interior {
       bulge_sizes_[a] = loops.bulge_size(a);
       if (a >= 3 && a < max_loop_) sizes_nx1_[a] = loops.internal_size(a, 1);
     }
+    const auto size = [&](int a, int b) -> R& {
+      const int vector = (b - kShortest) / kLanes<R>;
+      return sizes_[(vector * reach_ + a) * kLanes<R> + lane_of(b) % kLanes<R>];
+    };
     for (int b = kShortest; b <= max_loop_; ++b)
       for (int a = std::max(2, kSmallestGeneral - b); a <= std::min(b, max_loop_ - b); ++a)
-        sizes_[a * reach_ + lane_of(b)] = sizes_[b * reach_ + lane_of(a)] =
-            loops.internal_size(a, b);
+        size(a, b) = size(b, a) = loops.internal_size(a, b);
   }
 
   // The panel's closing pairs end at first_column + 2 and later.
@@ -149,7 +151,7 @@ class Interior {
     int lanes[kColumns + kLargestGroup], count = 0;
     for (uint64_t bits = closing; bits; bits &= bits - 1) lanes[count++] = __builtin_ctzll(bits);
     std::fill_n(lanes + count, kLargestGroup - 1, lanes[count - 1]);
-    weigh_row(i, lanes[count - 1], reach);
+    weigh_columns(i, reach);
 
     Vector sums[kColumns + kLargestGroup];
     for (int done = 0; done < count;) {
@@ -165,7 +167,15 @@ class Interior {
       else
         sum(Constant<kLargestGroup>{});
     }
-    for (int k = 0; k < count; ++k) values[lanes[k]] = sum_large(i, lanes[k], sums[k], reach);
+    // In loops of their own, these keep their weights in registers.
+    Vector bulges[kColumns], loops_nx1[kColumns];
+    const R* weights = &column_weights_[reach - ((i + 1) & (reach - 1))];
+    for (int k = 0; k < count; ++k)
+      bulges[k] = dot(down_column(lanes[k] + 1, reach), weights, reach);
+    for (int k = 0; k < count; ++k)
+      loops_nx1[k] = dot(down_column(lanes[k], reach) + reach, weights + 2 * reach, reach);
+    for (int k = 0; k < count; ++k)
+      values[lanes[k]] = sum_large(i, lanes[k], sums[k], bulges[k], loops_nx1[k], reach);
   }
 
   // The longest arm after i in a loop that ends at `lane` or before, with an arm of b or more
@@ -177,8 +187,7 @@ class Interior {
   }
 
   // Multiplies the sizes by the arms after i.
-  RM_INLINE void weigh_row(int i, int last_lane, ptrdiff_t reach) {
-    const R* arms = loops_.arms_from(kInternalArm, i + 1);
+  RM_INLINE void weigh_columns(int i, ptrdiff_t reach) {
     // Twice round the ring, so that they can be read from any row on.
     const auto weigh = [&](R* out, const R* sizes, const R* factors) RM_INLINE_LAMBDA {
       for_each_vector<R>({0, static_cast<int>(reach)}, [&](ptrdiff_t a) RM_INLINE_LAMBDA {
@@ -187,15 +196,7 @@ class Interior {
       });
     };
     weigh(&column_weights_[0], bulge_sizes_.data(), loops_.arms_from(kBulgeArm, i + 1));
-    weigh(&column_weights_[2 * reach], sizes_nx1_.data(), arms);
-    for (int back = kLanes<R>, stop; (stop = longest_with(shortest_at(back), i, last_lane)) >= 2;
-         back += kLanes<R>) {
-      const R* sizes = &sizes_[reach - back];
-      R* weights = &row_weights_[reach - back];
-#pragma GCC unroll 4
-      for (int a = 2; a <= stop; ++a)
-        store(weights + a * reach, R::times(broadcast(arms[a]), load(sizes + a * reach)));
-    }
+    weigh(&column_weights_[2 * reach], sizes_nx1_.data(), loops_.arms_from(kInternalArm, i + 1));
   }
 
   // The shortest arm before j in the vector that starts this far back in a row.
@@ -204,15 +205,16 @@ class Interior {
   // Loops with two arms of 2 or more. A group of pairs shares each load of the weights.
   template <int kPairs>
   RM_INLINE void sum_general(int i, const int* lanes, Vector* sums, ptrdiff_t reach) const {
+    const R* after_i = loops_.arms_from(kInternalArm, i + 1);
     const R* const* general_rows = &general_rows_[(i + 1) & (reach - 1)];
     unrolled<kPairs>([&](int k) RM_INLINE_LAMBDA { sums[k] = broadcast(R::zero()); });
     for (int back = kLanes<R>, stop;
          (stop = longest_with(shortest_at(back), i, lanes[kPairs - 1])) >= 2; back += kLanes<R>) {
       Vector inner[kPairs];
       unrolled<kPairs>([&](int k) RM_INLINE_LAMBDA { inner[k] = broadcast(R::zero()); });
-      const R* weights = &row_weights_[3 * reach - back];
-      for (int a = 2; a <= stop; ++a, weights += reach) {
-        const Vector weight = load(weights);
+      const R* sizes = &sizes_[(back - kLanes<R>)*reach];
+      for (ptrdiff_t a = 2; a <= stop; ++a) {
+        const Vector weight = R::times(load(sizes + a * kLanes<R>), broadcast(after_i[a]));
         const R* window = general_rows[a] - back;
         asm("" : "+r"(window));  // so that the lanes stay in the same registers throughout
         unrolled<kPairs>([&](int k) RM_INLINE_LAMBDA {
@@ -227,21 +229,12 @@ class Interior {
   }
 
   // Adds the long bulges and the 1×n loops to the general ones, each with the outer pair's factor.
-  RM_INLINE R sum_large(int i, int lane, Vector general, ptrdiff_t reach) const {
+  RM_INLINE R sum_large(int i, int lane, Vector general, Vector bulges, Vector loops_nx1,
+                        ptrdiff_t reach) const {
     const int j = first_column_ + 2 + lane;
-    const auto dot = [&](const R* a, const R* b) RM_INLINE_LAMBDA {
-      Vector sum = broadcast(R::zero());
-#pragma GCC unroll 16
-      for (ptrdiff_t k = 0; k < reach; k += kLanes<R>)
-        sum = R::add_product(sum, load(a + k), load(b + k));
-      return sum;
-    };
     const R* arms = &arms_[(lane * kArmLayers + 1) * reach];
-    const R* weights = &column_weights_[reach - ((i + 1) & (reach - 1))];
-    const Vector bulges = R::plus(dot(row(kBulge, i + 1, reach) + lane - reach, arms),
-                                  dot(down_column(lane + 1, reach), weights));
-    const Vector loops_1xn = dot(row(k1xn, i + 2, reach) + lane - reach, arms + reach);
-    const Vector loops_nx1 = dot(down_column(lane, reach) + reach, weights + 2 * reach);
+    bulges = R::plus(bulges, dot(row(kBulge, i + 1, reach) + lane - reach, arms, reach));
+    const Vector loops_1xn = dot(row(k1xn, i + 2, reach) + lane - reach, arms + reach, reach);
 
     const R mismatch_1xn = loops_.mismatch(loops_.tables.internal_1xn_mismatch, i, j);
     const auto single = [&](int at) {
@@ -254,10 +247,19 @@ class Interior {
     return reduce<R>(R::add_product(sum, loops_nx1, single(j - 1)));
   }
 
+  RM_INLINE static Vector dot(const R* a, const R* b, ptrdiff_t count) {
+    Vector sum = broadcast(R::zero());
+#pragma GCC unroll 16
+    for (ptrdiff_t k = 0; k < count; k += kLanes<R>)
+      sum = R::add_product(sum, load(a + k), load(b + k));
+    return sum;
+  }
+
   const Loops<R>& loops_;
   const int max_loop_, reach_;
-  Buffer<R> sizes_, bulge_sizes_, sizes_nx1_;  // [a][lane_of(b)], then each by its one long arm
-  Buffer<R> row_weights_, column_weights_;     // the same, times the arm after this row's i
+  Buffer<R> sizes_;                    // [vector of b][a][lane]
+  Buffer<R> bulge_sizes_, sizes_nx1_;  // by the one long arm
+  Buffer<R> column_weights_;           // those two, times the arm after this row's i
   Buffer<R> arms_;     // [column][general, bulge or 1×n][lane_of(b)]: the arm before j
   Buffer<R> window_;   // [layer][ring of rows][column]
   Buffer<R> columns_;  // [column][bulge or n×1][ring of rows]

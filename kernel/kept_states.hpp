@@ -3,8 +3,7 @@
 // panel.
 #pragma once
 
-#include "junction.hpp"
-#include "products.hpp"
+#include "segments.hpp"
 
 namespace rm {
 
@@ -15,13 +14,12 @@ class KeptStates {
   template <class Rows>
   KeptStates(const Loops<R>& loops, int panels, Rows rows)
       : before_(loops.problem.length + 1),
-        origins_(panels),
         starts_(panels + 1),
+        origins_(panels),
         row_origins_(panels) {
-    for (int p = 0; p < loops.problem.length; ++p) {
-      const bool can_wobble = kPartner[loops.letters[p]][true] != kN;
-      before_[p + 1] = before_[p] + (kBareAny + 1 - kBorrowingAny) + can_wobble;
-    }
+    // A position keeps kBorrowingAny and kBareAny, and its twin if it can start a GU pair.
+    for (int p = 0; p < loops.problem.length; ++p)
+      before_[p + 1] = before_[p] + 2 + (kPartner[loops.letters[p]][true] != kN);
     ptrdiff_t all_rows = 0;
     for (int panel = 0; panel < panels; ++panel) {
       const auto [bottom, top] = rows(panel);
@@ -29,24 +27,49 @@ class KeptStates {
       starts_[panel + 1] = origins_[panel] + before_[top];
       row_origins_[panel] = all_rows - bottom, all_rows += top - bottom;
     }
-    rows_ = Buffer<PanelRow<R>>(starts_.back());
+    states_ = Buffer<PanelRow<R>>(starts_.back());
     branches_ = Buffer<Span<Branch<R>>>(2 * all_rows);
   }
 
-  // The states at p from kBorrowingAny on. The last is left out if p can't start a GU pair.
-  PanelRow<R>* rows(int panel, int p) const { return &rows_[origins_[panel] + before_[p]]; }
-  int count(int p) const { return before_[p + 1] - before_[p]; }
+  void keep(int panel, int p, const Segments<R>& segments) const {
+    PanelRow<R>* kept = &states_[origins_[panel] + before_[p]];
+    for (int k = 0; k < count(p); ++k)
+      copy(segments.row(kBorrowingAny + k, p), kept[k].values, segments.live(p));
+  }
+
+  // Fills the targets of jumps at p again.
+  void restore(int panel, int p, const Chart<R>& inside, Segments<R>& segments) const {
+    const PanelRow<R>* kept = &states_[origins_[panel] + before_[p]];
+    const Columns live = segments.live(p);
+    segments.start_row(p);
+    for (int k = 0; k < count(p); ++k)
+      copy(kept[k].values, segments.row(kBorrowingAny + k, p), live);
+    if (count(p) == 2) clear(segments.row(kBareAny + 1, p), live);
+    R* some = segments.row(kSome, p);
+    clear(some, live);
+    const int first_column = segments.first_column(),
+              first = std::max(p, first_column + live.first);
+    const int stop = std::min(inside.columns(p).second + 1, first_column + live.stop);
+    if (first < stop) {
+      const R* from = &inside.some(p, first);
+      for (int k = 0; k < stop - first; ++k) some[first - first_column + k] = from[k * kBlockRows];
+    }
+    segments.define_from(kSome + 1, p);
+  }
 
   Span<Branch<R>>& branches(int panel, int p, bool wobble) const {
     return branches_[2 * (row_origins_[panel] + p) + wobble];
   }
 
   // Gives a panel's memory back, so that the outside chart can take its place.
-  void discard(int panel) const { rows_.discard(starts_[panel], starts_[panel + 1]); }
+  void discard(int panel) const { states_.discard(starts_[panel], starts_[panel + 1]); }
 
  private:
-  std::vector<ptrdiff_t> before_, origins_, starts_, row_origins_;
-  Buffer<PanelRow<R>> rows_;
+  int count(int p) const { return before_[p + 1] - before_[p]; }
+
+  std::vector<ptrdiff_t> before_;  // how many states the positions before each one keep
+  std::vector<ptrdiff_t> starts_, origins_, row_origins_;  // by panel; an origin is that of row 0
+  Buffer<PanelRow<R>> states_;
   Buffer<Span<Branch<R>>> branches_;
 };
 

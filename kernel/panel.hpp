@@ -7,8 +7,10 @@
 
 #include <optional>
 
+#include "distant_branches.hpp"
 #include "exterior.hpp"
 #include "interior.hpp"
+#include "kept_states.hpp"
 #include "last_branches.hpp"
 #include "pipeline.hpp"
 #include "segments.hpp"
@@ -80,18 +82,17 @@ class Panel {
       low = std::max(bottom, (high - 1) / kBandRows<R> * kBandRows<R>);
       turn.wait_for(low);
       segments.start_band(low, high);
-      segments.add_distant_branches(inside, low, high, high - 1, std::min(last_known, high + span_),
-                                    segments);
+      add_distant_branches(segments, loops_, inside, low, high, high - 1,
+                           std::min(last_known, high + span_), segments);
       if (side_ == kOutside)
-        segments.add_distant_branches(chart_, low, high, std::max(0, low - span_),
-                                      first_closing_ - 1, *segments_[kInside]);
+        add_distant_branches(segments, loops_, chart_, low, high, std::max(0, low - span_),
+                             first_closing_ - 1, *segments_[kInside]);
       fill_band(low, high, std::min(last_known, high - 2));
       turn.reach(low);
     }
   }
 
  private:
-  static constexpr int kAhead = 4;  // rows
   using Position = typename Segments<R>::Position;
 
   void start_side(Side side, int bottom, int top) {
@@ -106,9 +107,9 @@ class Panel {
     const auto [bottom, top] = panel_rows(loops_.problem, kInside, panel_);
     const Chart<R>& inside = *pass_.charts[kInside];
     start_side(kInside, bottom, top - 1);
-    for (int p = top - 1; p >= bottom; --p) {
-      segments_[kInside]->restore_row(p, *pass_.kept, panel_, inside);
-    }
+    for (int p = top - 1; p >= bottom; --p)
+      pass_.kept->restore(panel_, p, inside, *segments_[kInside]);
+    constexpr int kAhead = 4;  // rows
     for (int p = top - 1; p >= bottom; --p)
       for (const bool wobble : {false, true}) {
         if (p - kAhead >= bottom) prefetch(pass_.kept->branches(panel_, p - kAhead, wobble));
@@ -124,7 +125,7 @@ class Panel {
     const Chart<R>& inside = *pass_.charts[kInside];
     for (int high = top, low; high > bottom; high = low) {
       low = std::max(bottom, (high - 1) / kBlockRows * kBlockRows);
-      segments.add_distant_branches(inside, low, high, high - 1, last_near, segments);
+      add_distant_branches(segments, loops_, inside, low, high, high - 1, last_near, segments);
       start_block(low, high);
       const int limit = std::min(high - 2, last_near);
       for (int p = high - 1; p >= low; --p) {
@@ -132,7 +133,7 @@ class Panel {
         for (const bool wobble : {false, true}) {
           Span<Branch<R>> near = inside.branches(p, wobble);
           near = take_while(near, [&](const Branch<R>& branch) { return branch.end <= limit; });
-          segments.add_near_branches(p, wobble, near);
+          segments.add_near_branches({p, wobble, near});
         }
         fill_row(p);
       }
@@ -171,14 +172,15 @@ class Panel {
       }
       Span<Branch<R>> added = here;
       take_while(added, [&](const Branch<R>& branch) { return branch.end < first_closing_; });
-      segments.add_panel_branches(p, wobble, added, *segments_[kInside]);
+      segments.add_panel_branches({p, wobble, added}, *segments_[kInside]);
     }
     tails_.finish_row(pass_.carries[p], segments.live(p),
                       [&](int state) { return segments.row(state, p); });
     segments.finish_row(p);
-    if (keep) segments.keep_row(p, *pass_.kept, panel_);
+    if (keep) pass_.kept->keep(panel_, p, segments);
   }
 
+  // The chart takes a block's rows of W, and so checks that they are in range.
   void keep_some(int low, int high) const {
     const auto [first, last] = kept_columns(low);
     const PanelRow<R>* rows = segments_[side_]->some_from(low);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdint>
 #include <cstdlib>
 #include <new>
 
@@ -11,11 +12,10 @@ namespace rm {
 namespace {
 
 constexpr size_t kHugePage = 2 << 20;
-constexpr size_t kDiscardFrom = 32 << 20;  // smaller blocks may be used again, pages and all
 #ifdef __SANITIZE_ADDRESS__
 constexpr size_t kMostKept = 0;  // a block with room to spare would hide overruns
 #else
-constexpr size_t kMostKept = 48 << 20;
+constexpr size_t kMostKept = 64 << 20;
 #endif
 
 class Pool {
@@ -34,8 +34,10 @@ class Pool {
     return best < 0 ? Block{} : remove(best);
   }
 
+  static bool would_keep(Block block) { return block.bytes <= kMostKept / 2; }
+
   void keep(Block block) {
-    if (block.bytes > kMostKept / 2) return std::free(block.memory);
+    if (!would_keep(block)) return std::free(block.memory);
     while (count_ == kMostBlocks || bytes_ + block.bytes > kMostKept) std::free(remove(0).memory);
     blocks_[count_++] = block, bytes_ += block.bytes;
   }
@@ -74,10 +76,10 @@ Block take_block(size_t bytes) {
 void release_block(Block block) noexcept { pool.keep(block); }
 
 void discard_part(Block block, size_t first, size_t stop) {
-  if (block.bytes < kDiscardFrom) return;
-  const size_t page = sysconf(_SC_PAGESIZE);
-  first = (first + page - 1) / page * page, stop = stop / page * page;
-  if (first < stop) madvise(static_cast<char*>(block.memory) + first, stop - first, MADV_DONTNEED);
+  if (Pool::would_keep(block)) return;  // pages and all
+  const uintptr_t page = sysconf(_SC_PAGESIZE), base = reinterpret_cast<uintptr_t>(block.memory);
+  const uintptr_t from = (base + first + page - 1) / page * page, to = (base + stop) / page * page;
+  if (from < to) madvise(reinterpret_cast<void*>(from), to - from, MADV_DONTNEED);
 }
 
 }  // namespace rm

@@ -10,7 +10,7 @@
 
 namespace rm {
 
-inline constexpr int kSmallestHairpin = 3;
+inline constexpr int kSmallestHairpin = 3, kShortestBranch = kSmallestHairpin + 2;
 inline constexpr int kUnpaired = -1;
 
 enum Partner : int32_t { kAnyPartner = -1, kNoPartner = -2 };  // or the only one allowed

@@ -45,8 +45,8 @@ RM_INLINE void copy(const R* from, R* to, Columns columns) {
       columns, [&](ptrdiff_t column) RM_INLINE_LAMBDA { store(to + column, load(from + column)); });
 }
 
-// A sum over many rows goes in chunks of this many positions, whose rows then stay in the
-// first-level cache for all the lists that need them. A minimising ring's lists are too sparse.
+// A sum over many rows goes in chunks of this many positions, whose rows then stay in
+// cache for all the lists that need them. A minimising ring's lists are too sparse.
 template <class R>
 constexpr int chunk_positions(int row_width) {
   constexpr int kBytes = 128 << 10;  // lists that go together use about a quarter of the positions
@@ -115,15 +115,18 @@ RM_INLINE void sum_rows(R* const* out, Columns columns, int count, Term term) {
     for (; strip < columns.stop; strip += kStrip<R>) sum(strip, Constant<kInStrip>{});
 }
 
-// Positions with the same letters around them have the same partners. Of such lists, up to three
-// are summed together. Returns how many from `first` on are alike.
+// Positions with the same letters around them have the same partners. This many of their lists are
+// summed together.
+inline constexpr int kMostAlike = 3;
+
+// How many lists from `first` on are alike.
 template <class R, class List, class Alike>
 RM_INLINE int count_alike(const List* first, const List* last, Alike alike) {
   if (R::kMinimises) return 1;  // its candidates differ
   int count = 1;
-  while (count < 3 && first + count != last &&
-         std::equal(first->now.first, first->now.last, first[count].now.first,
-                    first[count].now.last, alike))
+  while (count < kMostAlike && first + count != last &&
+         std::equal(first->items.first, first->items.last, first[count].items.first,
+                    first[count].items.last, alike))
     ++count;
   return count;
 }

@@ -4,10 +4,23 @@
 #pragma once
 
 #include "chart.hpp"
-#include "kept_states.hpp"
 #include "products.hpp"
 
 namespace rm {
+
+// Some of the branches from p, GU or not.
+template <class R>
+struct BranchList {
+  int p;
+  bool wobble;
+  Span<Branch<R>> items;
+};
+
+template <class Visit>
+RM_INLINE void for_each_use(Visit visit) {
+  visit(Constant<kOpen>{}), visit(Constant<kLent>{}), visit(Constant<kBorrowing>{}),
+      visit(Constant<kBare>{});
+}
 
 template <class R>
 class Segments {
@@ -30,6 +43,7 @@ class Segments {
         .values;
   }
 
+  int first_column() const { return first_column_; }
   const PanelRow<R>* some_from(int p) const { return &storage_[origins_[kSome] + p]; }
 
   // The states at one position, with their addresses worked out once.
@@ -64,6 +78,7 @@ class Segments {
     return {std::max(0, lane - 2) / kStrip<R> * kStrip<R>, stop_};
   }
 
+  // The last two rows of the band before move up, to make room for this one.
   void start_band(int low, int high) {
     const int stop = live(high - 1).stop;
     for (int state = kOpenMore; state < kBorrowingAny; ++state) {
@@ -86,74 +101,36 @@ class Segments {
         clear(row(state, p + 1), added), clear(row(state, p + 2), added);
   }
 
-  // Adds, to rows low..high-1, the branches of `chart` that end at first..last.
-  void add_distant_branches(const Chart<R>& chart, int low, int high, int first, int last,
-                            const Segments& rest) {
-    if (first > last) return;
-    const Columns columns = {0, live(high - 1).stop};
-    // Branches that end in the same letter lead to the same quarter of the rows: they go together.
-    List lists[2 * kBandRows<R>], *groups[kN + 1] = {lists};
-    int starts[kBandRows<R>];
-    const auto by_letter = junction_.loops.sort_by_letters(low, high, -1, starts);
-    for (int letter = kA; letter <= kU; ++letter) {
-      List*& end = groups[letter + 1] = groups[letter];
-      for (const bool wobble : {false, true})
-        if (const int partner = kPartner[letter][wobble]; partner != kN)
-          for (const int p : by_letter[partner])
-            *end++ = {p, wobble, 1, {}, chart.branches(p, wobble)};
-    }
-    // The lists of a long RNA come from memory, so each is asked for a group ahead of its turn.
-    const ptrdiff_t count = groups[kN] - lists, ahead = count / 3;
-    const int part = R::kMinimises ? 1 : std::min(kChunk, last - first) / 16;
-    const auto ask_ahead = [&](const List* list, int use) RM_INLINE_LAMBDA {
-      Span<Branch<R>> later = list[list - lists + ahead < count ? ahead : ahead - count].later;
-      later.first += std::min(later.size(), use * part);
-      prefetch(later, part);
+  // Adds kAlike lists, whose branches have the same ends, each to its own row.
+  template <int kUse, int kAlike, class List>
+  RM_INLINE void jump(const List* lists, Columns columns, const Segments& rest) {
+    if (lists->items.size() == 0) return;
+    const bool wobble = lists->wobble;
+    const Branch<R>* branches[kAlike];
+    R* sums[kAlike];
+    for (int k = 0; k < kAlike; ++k)
+      branches[k] = lists[k].items.first, sums[k] = row(origin(kUse, wobble, true), lists[k].p);
+    const R* rows = rest.storage_[1].values;  // a jump lands after the branch's end
+    const ptrdiff_t common = rest.origins_[branches[0]->target(kUse, wobble, true)];
+    const auto term = [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
+      const Branch<R>& branch = branches[k][index];
+      const ptrdiff_t target = kUse == kLent ? rest.origins_[branch.after_mismatch] : common;
+      return WeightedRow<R>{branch.weight(kUse), rows + (target + branch.end) * kColumns};
     };
-
-    for (int stop = first; stop <= last;) {
-      stop += std::min(kChunk, last + 1 - stop);
-      for (int letter = kA; letter <= kU; ++letter) {
-        List *const begin = groups[letter], *const end = groups[letter + 1];
-        for (List* list = begin; list != end; ++list) {
-          take_while(list->later, [&](const Branch<R>& each) { return each.end < first; });
-          list->now =
-              take_while(list->later, [&](const Branch<R>& each) { return each.end < stop; });
-        }
-        for (List* list = begin; list != end; list += list->alike) {
-          List* const same_kind =
-              std::partition_point(list, std::min(end, list + 3),
-                                   [&](const List& other) { return other.wobble == list->wobble; });
-          list->alike = count_alike<R>(list, same_kind, [](const Branch<R>& a, const Branch<R>& b) {
-            return a.end == b.end && a.after_mismatch == b.after_mismatch;
-          });
-        }
-        for_each_use([&](auto use) {
-          for (const List* list = begin; list != end; list += list->alike)
-            with_constant_count<R>(list->alike, [&](auto alike) RM_INLINE_LAMBDA {
-              if (part > 3)
-                for (int k = 0; k < alike; ++k) ask_ahead(list + k, use);
-              jump<use, alike>(list, columns, rest);
-            });
-        });
-      }
-    }
+    sum_rows<kAlike>(sums, columns, lists->items.size(), term);
   }
 
-  // Adds to one row branches that lead to full rows.
-  RM_INLINE void add_near_branches(int p, bool wobble, Span<Branch<R>> branches) {
-    if (branches.size() == 0) return;
-    const List list = {p, wobble, 1, branches, {}};
+  // Adds branches that lead to full rows.
+  RM_INLINE void add_near_branches(const BranchList<R>& list) {
+    if (list.items.size() == 0) return;
     for_each_use([&](auto use) { jump<use, 1>(&list, live_, *this); });
   }
 
-  // Adds to one row branches that end in this panel. After each, a hairpin must still fit.
-  RM_INLINE void add_panel_branches(int p, bool wobble, Span<Branch<R>> branches,
-                                    const Segments& inside) {
+  // Adds branches that end in this panel, to the strips where another branch fits after them.
+  RM_INLINE void add_panel_branches(BranchList<R> list, const Segments& inside) {
     for (int stop = live_.stop; stop > 0; stop -= kStrip<R>) {
-      branches.last = tail_from(branches, first_column_ + stop - kSmallestHairpin - 2).first;
-      if (branches.size() == 0) return;
-      const List list = {p, wobble, 1, branches, {}};
+      list.items.last = tail_from(list.items, first_column_ + stop - kShortestBranch).first;
+      if (list.items.size() == 0) return;
       for_each_use([&](auto use) { jump<use, 1>(&list, {stop - kStrip<R>, stop}, inside); });
     }
   }
@@ -165,56 +142,7 @@ class Segments {
     clear(row(kSome, p), {0, live_.first}), clear(row(kSome, p), {live_.stop, stop_});
   }
 
-  void keep_row(int p, const KeptStates<R>& kept, int panel) const {
-    PanelRow<R>* rows = kept.rows(panel, p);
-    for (int k = 0; k < kept.count(p); ++k) copy(row(kBorrowingAny + k, p), rows[k].values, live_);
-  }
-
-  // Fills the targets of jumps at p again, from what the inside pass left.
-  void restore_row(int p, const KeptStates<R>& kept, int panel, const Chart<R>& inside) {
-    const PanelRow<R>* rows = kept.rows(panel, p);
-    start_row(p);
-    for (int k = 0; k < kept.count(p); ++k) copy(rows[k].values, row(kBorrowingAny + k, p), live_);
-    if (kBorrowingAny + kept.count(p) == kBareAny + 1) clear(row(kBareAny + 1, p), live_);
-    clear(row(kSome, p), live_);
-    const int first = std::max(p, first_column_ + live_.first);
-    const int count = std::min(inside.columns(p).second + 1, first_column_ + live_.stop) - first;
-    if (count > 0) {
-      const R* from = &inside.some(p, first);
-      R* to = row(kSome, p) + (first - first_column_);
-      for (int k = 0; k < count; ++k) to[k] = from[k * kBlockRows];
-    }
-    define_from(kSome + 1, p);
-  }
-
- private:
-  // The branches from p, GU or not.
-  struct List {
-    int p;
-    bool wobble;
-    uint8_t alike;  // how many lists from this one on have the same ends `now`
-    Span<Branch<R>> now, later;
-  };
-
-  static constexpr int kRingRows = 4;
-  static constexpr int kChunk = chunk_positions<R>(kColumns);
-
-  static int whole_strips(int columns) { return (columns + kStrip<R> - 1) / kStrip<R> * kStrip<R>; }
-
-  static constexpr bool is_far(int state) {
-    return state >= kSome && state < kMismatchedMore + kCouldWobble;
-  }
-
-  static constexpr bool is_by_band(int state) {
-    return state >= kOpenMore && state < kBorrowingAny;
-  }
-
-  template <class Visit>
-  RM_INLINE void for_each_use(Visit visit) const {
-    visit(Constant<kOpen>{}), visit(Constant<kLent>{});
-    visit(Constant<kBorrowing>{}), visit(Constant<kBare>{});
-  }
-
+  // Follows the moves at p, for the states from `first_state` on.
   RM_INLINE void define_from(int first_state, int p) {
     const Columns columns = live_;
     junction_.define_states(p, [&](int state, auto... moves) RM_INLINE_LAMBDA {
@@ -224,22 +152,15 @@ class Segments {
     });
   }
 
-  template <int kUse, int kAlike>
-  RM_INLINE void jump(const List* lists, Columns columns, const Segments& rest) {
-    if (lists->now.size() == 0) return;
-    const bool wobble = lists->wobble;
-    const Branch<R>* branches[kAlike];
-    R* sums[kAlike];
-    for (int k = 0; k < kAlike; ++k)
-      branches[k] = lists[k].now.first, sums[k] = row(origin(kUse, wobble, true), lists[k].p);
-    const R* rows = rest.storage_[1].values;  // a jump lands after the branch's end
-    const ptrdiff_t common = rest.origins_[branches[0]->target(kUse, wobble, true)];
-    sum_rows<kAlike>(
-        sums, columns, lists->now.size(), [&](ptrdiff_t index, int k) RM_INLINE_LAMBDA {
-          const Branch<R>& branch = branches[k][index];
-          const ptrdiff_t target = kUse == kLent ? rest.origins_[branch.after_mismatch] : common;
-          return WeightedRow<R>{branch.weight(kUse), rows + (target + branch.end) * kColumns};
-        });
+ private:
+  static constexpr int kRingRows = 4;
+
+  static int whole_strips(int columns) { return (columns + kStrip<R> - 1) / kStrip<R> * kStrip<R>; }
+  static constexpr bool is_far(int state) {
+    return state >= kSome && state < kMismatchedMore + kCouldWobble;
+  }
+  static constexpr bool is_by_band(int state) {
+    return state >= kOpenMore && state < kBorrowingAny;
   }
 
   const Junction<R>& junction_;

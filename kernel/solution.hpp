@@ -93,7 +93,8 @@ class Solution {
       return rows * (R::kMinimises ? 1 : 1000 + rows);
     });
     // A thread needs a few blocks of rows to itself to be worth starting.
-    const int useful = problem.length < 4 * kColumns ? 1 : problem.span / (3 * kBlockRows) + 1;
+    constexpr int kRowsEach = std::max(3 * kBlockRows, kBandRows<R>);
+    const int useful = problem.length < 4 * kColumns ? 1 : problem.span / kRowsEach + 1;
     pipeline.run(std::min(threads, useful), monitor, [&] { return Panel<R>(pass); });
   }
 

@@ -10,10 +10,10 @@ from rnastructure_markov.folding.resources import available_memory
 # Bytes for each (i, j) within reach, for each that can pair, and for each nucleotide.
 _BYTES = {
     "fold": (4, 28, 2_000),
-    "suboptimal": (9, 72, 2_500),
-    "partition": (16, 112, 3_500),
+    "suboptimal": (19, 72, 3_300),
+    "partition": (35, 112, 5_000),
 }
-_BYTES_A_THREAD_AND_COLUMN = 24_000
+_BYTES_A_THREAD_AND_COLUMN = 16_000
 # Below this, finding the limit would cost more than the folding.
 _ALWAYS_AVAILABLE = 64 << 20
 

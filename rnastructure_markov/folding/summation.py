@@ -5,8 +5,10 @@ The kernel checks that this kept all weights in range. If not, the shifts are es
 as a last resort the sums run in log space.
 """
 
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +23,7 @@ PairValues = tuple[IndexArray, IndexArray, FloatArray]
 
 # Weights stay in range while the shifts are off by less than about 170 kcal/mol within the span.
 # Each estimate serves up to the span at which its usual error comes near that.
-_GUESS_UP_TO, _LOCAL_UP_TO, _USUAL_GAP_UP_TO = 1100, 3500, 6000
+_LETTERS_UP_TO, _GUESS_UP_TO, _LOCAL_UP_TO, _USUAL_GAP_UP_TO = 150, 700, 3500, 6000
 _LOCAL_SPAN, _GAP_SPAN = 64, 150
 # In kcal/mol a nucleotide: how far the ensemble usually lies below the minimum energy, and that
 # below the minimum with local pairs only.
@@ -31,8 +33,7 @@ _SMOOTHING = 32
 _LARGEST_LOOP_TERMS = 150
 
 
-@dataclass(frozen=True)
-class Sums:
+class Sums(NamedTuple):
     suffix_energies: FloatArray  # the ensemble energy of the sequence from each position on
     pairs: PairValues
     samples: IndexArray  # a row of partners each
@@ -49,7 +50,7 @@ def sum_ensemble(
         if result is not None:
             break
     suffix_energies, pairs, partners = result
-    if np.isinf(suffix_energies[0]):
+    if math.isinf(suffix_energies[0]):
         raise unsatisfiable()
     return Sums(suffix_energies, pairs, partners.reshape(samples, len(task.codes)))
 
@@ -74,12 +75,18 @@ def _loop_terms_are_moderate(task: Task) -> bool:
 
 
 def _guessed_shifts(task: Task) -> FloatArray:
-    """G and C, the cold and favourable probing terms all make for a deeper fold."""
-    strong = np.count_nonzero((task.codes == C) | (task.codes == G)) / len(task.codes)
-    cooling = 0.0055 * (37 - task.settings.celsius)
-    in_helix = task.terms[STACKED] + task.terms[PAIRED] / 2
-    probing = np.minimum(in_helix, 0).sum() / len(task.codes)
-    return np.full(len(task.codes), max(0.0, 0.72 * strong + cooling) - probing)
+    """G and C, the cold and favourable probing terms all make for a deeper fold.
+
+    The factors are a least-squares fit, which is seldom off by 0.2 kcal/mol a nucleotide.
+    """
+    letters, length = task.codes.tobytes(), len(task.codes)
+    depth = 0.65 * (letters.count(C) + letters.count(G))
+    if task.span > _LETTERS_UP_TO:
+        stacked, paired = task.terms[STACKED], task.terms[PAIRED]
+        depth -= (1.17 * np.minimum(stacked + paired / 2, 0) + 0.21 * (stacked + paired)).sum()
+    shifts = np.empty(length)
+    shifts.fill(max(0.0, depth / length + 0.006 * (37 - task.settings.celsius) - 0.07))
+    return shifts
 
 
 def _measured_shifts(task: Task) -> FloatArray:
