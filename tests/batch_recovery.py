@@ -81,7 +81,10 @@ def check_recovery(folder, records, longest, options=()):
     undisturbed, output = folder / "threads", folder / "dask"
     saved, step = SavedChunks(output), max(1, records // 10)
 
-    with local_cluster(folder) as cluster:
+    with (
+        subprocess.Popen([*batch, "-o", undisturbed]) as reference,
+        local_cluster(folder) as cluster,
+    ):
         for server in (cluster.scheduler, *cluster.workers):
             assert listening_on(server) == {"127.0.0.1"}
         clients = []
@@ -117,11 +120,11 @@ def check_recovery(folder, records, longest, options=()):
                 message
             )
             print(f"worker killed: {message.splitlines()[-1]}")
+            assert reference.wait() == 0
         finally:
-            for client in clients:
+            for client in (*clients, reference):
                 client.kill()
 
-    subprocess.run([*batch, "-o", undisturbed], check=True)
     names = sorted(path.name for path in undisturbed.iterdir() if path.is_file())
     assert names == sorted(path.name for path in output.iterdir() if path.is_file())
     assert filecmp.cmpfiles(undisturbed, output, names, shallow=False)[0] == names

@@ -95,7 +95,7 @@ class Bench:
         if rnas.length > LONGEST_UNLIMITED.get(function, float("inf")):
             options["max_distance"] = GENOME_DISTANCE
         # Long enough for a few rounds, where that is affordable.
-        budget = 0.3 if rnas.length < 2_000 else 1.0
+        budget = 0.3 if rnas.length < 1_000 else 1.0
         return self.cost(
             "ours", budget=budget, rnas=rnas.json, function=function, threads=threads, **options
         )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from timing import contenders
 
-TOO_SLOW_TO_REPEAT = 3.0  # seconds
+TOO_SLOW_TO_REPEAT = 4.0  # seconds
 
 
 def _clocks() -> tuple[float, float]:

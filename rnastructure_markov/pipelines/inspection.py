@@ -34,7 +34,9 @@ _LONGEST_UNBANDED, _BAND = 600, 300
 _LONGEST_FOLDED = 100_000
 
 
-def check_quality(profile: Profile, reference: Structure | None = None) -> Quality:
+def check_quality(
+    profile: Profile, reference: Structure | None = None, threads: int | None = None
+) -> Quality:
     """Assess a profile against a reference, or else against its sequence's unprobed ensemble."""
     measured = np.count_nonzero(~np.isnan(profile.values_or_missing()))
     if reference is not None or measured < FEWEST_VALUES or len(profile) > _LONGEST_FOLDED:
@@ -42,7 +44,8 @@ def check_quality(profile: Profile, reference: Structure | None = None) -> Quali
     from rnastructure_markov.folding.ensemble import partition
 
     band = _BAND if len(profile) > _LONGEST_UNBANDED else None
-    return assess(profile, unpaired=partition(profile.sequence, max_distance=band).unpaired)
+    ensemble = partition(profile.sequence, max_distance=band, threads=threads)
+    return assess(profile, unpaired=ensemble.unpaired)
 
 
 def describe_file(

@@ -135,14 +135,14 @@ def analyse(
         method=METHOD_LABELS[method.get("method", "mfe")] + knots,
         description=f"{data}, {options.get('celsius', 37):g} °C",
         threshold=model.threshold if probed and isinstance(model, MarkovModel) else None,
-        checks=_checks(profile, reference) if probed else [],
+        checks=_checks(profile, reference, options.get("threads")) if probed else [],
         notes=notes,
         others=others,
     )
 
 
-def _checks(profile: Profile, reference: Structure | None) -> list[Check]:
-    quality = check_quality(profile, reference)
+def _checks(profile: Profile, reference: Structure | None, threads: int | None) -> list[Check]:
+    quality = check_quality(profile, reference, threads)
     share = f"{np.floor(100 * quality.coverage):.0f}% of the {quality.counted} have data"
     checks = [Check("Coverage", share, quality.coverage < LOW_COVERAGE)]
     if quality.level is not None:
