@@ -9,6 +9,7 @@ from log_space import LongOracle
 
 import rnastructure_markov as rm
 from rnastructure_markov.folding import summation
+from rnastructure_markov.folding.parameters import thermal_energy
 from rnastructure_markov.folding.task import Rules, Task
 from rnastructure_markov.probing import terms as rows
 
@@ -126,6 +127,45 @@ def test_shifts_that_lose_the_range_are_noticed(shift, monkeypatch):
     found = rm.partition(sequence, **options)
     assert found.energy == pytest.approx(right.energy, abs=1e-7)
     np.testing.assert_allclose(found.pairs[2], right.pairs[2], rtol=1e-8)
+
+
+@pytest.mark.parametrize("length", [150, 700, 1000])
+@pytest.mark.parametrize("kind", ["real", "reactive", "unreactive"])
+def test_the_first_shifts_keep_usual_profiles_in_range(shared, kind, length, monkeypatch):
+    sequence, real = (part[-length:] for part in read_rna(shared / "data/long", "ecoli_23S"))
+    simulated = np.random.default_rng(length).gamma(0.8, 0.6 if kind == "reactive" else 0.1, length)
+    attempts, tried = summation._attempts, []
+
+    def counted(task):
+        for shifts in attempts(task):
+            tried.append(shifts)
+            yield shifts
+
+    monkeypatch.setattr(summation, "_attempts", counted)
+    rm.partition(sequence, real if kind == "real" else simulated)
+    assert len(tried) == 1
+
+
+@pytest.mark.parametrize("max_distance", [None, 450])
+def test_forbidden_pairs_in_a_repeat(max_distance, instruction_set):
+    # Like positions share their sums in chunks of rows, unless a constraint sets one apart.
+    sequence, rng = "GGCAUCU" * 90, np.random.default_rng(0)
+    starts, ends, free = rm.partition(sequence, max_distance=max_distance).pairs
+    banned = rng.choice(len(free), 300, replace=False)
+    forbidden = list(zip(starts[banned].tolist(), ends[banned].tolist(), strict=True))
+
+    def ensemble(*more):
+        constraints = rm.Constraints(forbidden=[*forbidden, *more])
+        return rm.partition(sequence, max_distance=max_distance, constraints=constraints)
+
+    whole = ensemble()
+    starts, ends, probabilities = whole.pairs
+    distant = np.flatnonzero(ends - starts > 400)
+    for pair in (probabilities.argmax(), distant[probabilities[distant].argmax()]):
+        without = ensemble((int(starts[pair]), int(ends[pair])))
+        lost = -np.expm1((whole.energy - without.energy) / thermal_energy(37))
+        assert probabilities[pair] == pytest.approx(lost, abs=1e-7)
+        assert lost > 1e-4
 
 
 def test_a_genome_whose_partition_function_is_far_out_of_range():
