@@ -93,6 +93,7 @@ class Panel {
   }
 
  private:
+  static constexpr int kLongestInCache = 256;  // rows of a panel
   using Position = typename Segments<R>::Position;
 
   void start_side(Side side, int bottom, int top) {
@@ -129,6 +130,7 @@ class Panel {
       start_block(low, high);
       const int limit = std::min(high - 2, last_near);
       for (int p = high - 1; p >= low; --p) {
+        if (span_ > kLongestInCache && p - 2 >= bottom) prefetch_row(p - 2);
         segments.start_row(p);
         for (const bool wobble : {false, true}) {
           Span<Branch<R>> near = inside.branches(p, wobble);
@@ -154,6 +156,21 @@ class Panel {
                   R::zero());
     last_branches_[kInside]->start_block(low, chart_);
     if (side_ == kOutside) last_branches_[kOutside]->start_block(low, *pass_.charts[kInside]);
+  }
+
+  // In a long RNA, a row's lists have left the caches since the last panel.
+  RM_INLINE void prefetch_row(int p) const {
+    const auto around_end = [](auto list, int before, int after) {
+      prefetch(list.last - std::min(list.size(), before), before + after);
+    };
+    around_end(chart_.pairs(p), kColumns / 5, kColumns / 4);
+    for (const bool wobble : {false, true}) {
+      around_end(chart_.branches(p, wobble), 1, R::kMinimises ? 1 : kColumns / 8);
+      prefetch(pass_.charts[kInside]->branches(p, wobble), 3);
+    }
+    prefetch(loops_.arms_from(kInternalArm, p + 1), loops_.problem.max_loop);
+    prefetch(&pass_.carries[p], 1);
+    if (side_ == kOutside) prefetch(&pass_.exterior.suffixes[p + 1][kSome], kNone - kSome);
   }
 
   void fill_row(int p) {

@@ -49,7 +49,7 @@ RM_INLINE void copy(const R* from, R* to, Columns columns) {
 // cache for all the lists that need them. A minimising ring's lists are too sparse.
 template <class R>
 constexpr int chunk_positions(int row_width) {
-  constexpr int kBytes = 128 << 10;  // lists that go together use about a quarter of the positions
+  constexpr int kBytes = 224 << 10;  // lists that go together use about a quarter of the positions
   return R::kMinimises ? 1 << 26 : kBytes / (row_width * sizeof(R));
 }
 
