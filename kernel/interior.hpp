@@ -154,7 +154,8 @@ class Interior {
     weigh_columns(i, reach);
 
     Vector sums[kColumns + kLargestGroup];
-    for (int done = 0; done < count;) {
+    int done = 0;
+    while (done < count) {
       const auto sum = [&](auto pairs) RM_INLINE_LAMBDA {
         sum_general<pairs>(i, lanes + done, sums + done, reach);
         done += pairs;
