@@ -35,6 +35,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT CMAKE_OSX_ARCHITECTURES
   set(RM_PLATFORM RM_HAS_X86_MODULES)
   set(avx2 -mavx2 -mfma -mbmi -mbmi2 -mpopcnt)
   add_kernel(avx2 32 ${avx2})
-  add_kernel(avx512 64 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  # A sanitized build is slow to compile, and is only ever run on the machine that made it.
+  if(RM_SANITIZE)
+    file(STRINGS /proc/cpuinfo has_avx512 REGEX avx512f LIMIT_COUNT 1)
+  endif()
+  if(NOT RM_SANITIZE OR has_avx512)
+    add_kernel(avx512 64 ${avx2} -mavx512f -mavx512vl -mavx512dq -mavx512bw)
+  endif()
 endif()
 add_kernel(baseline 16)
