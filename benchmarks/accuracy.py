@@ -22,7 +22,6 @@ import pandas as pd
 from rivals import squarna, vienna
 
 from rnastructure_markov.analysis.held_out import KNOTS, held_out
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.analysis.significance import RESAMPLES
 from rnastructure_markov.core.errors import InputWarning
 from rnastructure_markov.datasets.collection import family_folds, load_collection
@@ -32,6 +31,7 @@ from rnastructure_markov.folding.predict import METHODS
 from rnastructure_markov.formats.ct import read_ct
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.shape import read_shape
+from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.models import NAMED_MODELS
 
 FOLDS = 5

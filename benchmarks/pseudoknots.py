@@ -15,7 +15,7 @@ import RNA
 import rnastructure_markov as rm
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.datasets.loading import load_dataset
-from rnastructure_markov.folding.pseudoknots.layout import Layout
+from rnastructure_markov.folding.pseudoknots.layers import Layers
 
 MODELS = ("none", "markov", "learned")
 LONG = {"ecoli_23S": None, "hiv1_nl43": 600}  # with max_distance
@@ -51,7 +51,7 @@ def main(data):
             prediction, seconds = timed(
                 fold, profile.sequence, profile.reactivities, model, max_distance=max_distance
             )
-            helices = Layout(encode(profile.sequence), prediction.pairing).helices
+            helices = Layers(encode(profile.sequence), prediction.pairing).helices
             outermost = [f"{helix[0][0] + 1}-{helix[0][1] + 1}" for helix in helices]
             print(f"  {name}: {seconds:.1f} s, {len(helices)} crossing helices", *outermost)
 

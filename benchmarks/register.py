@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 import rnastructure_markov as rm
-from rnastructure_markov.analysis.register import shift_against_ensemble, shift_against_structure
 from rnastructure_markov.formats.ct import read_ct
 from rnastructure_markov.formats.shape import read_shape
+from rnastructure_markov.quality.register import shift_against_ensemble, shift_against_structure
 
 
 def suggested_offsets(path: Path) -> list[list[int]]:

@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 
 import rnastructure_markov as rm
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.datasets.loading import load_dataset
-from rnastructure_markov.probing.normalisation import normalise
+from rnastructure_markov.interpret.scoring import score
+from rnastructure_markov.quality.scale import normalise
 
 TO_UNIT_SCALE = {
     "winsorised": lambda values: normalise(values, "winsorise")[0],

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from rnastructure_markov.pipelines.inputs import load_profile
+from rnastructure_markov.inputs.loading import load_profile
 
 FOLDER = Path(__file__).resolve().parents[1] / "examples"
 FASTA, SHAPE, DBN = FOLDER / "5S.fa", FOLDER / "5S_simulated.shape", FOLDER / "5S.dbn"

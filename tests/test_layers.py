@@ -11,9 +11,14 @@ LAYERS = [
     ["formats"],
     ["probing"],
     ["folding"],
+    ["quality"],
+    ["inputs"],
     ["datasets", "execution"],
+    ["interpret"],
     ["analysis"],
     ["pipelines"],
+    ["batch"],
+    ["plots"],
     ["report"],
     ["cli", "compat"],
 ]
@@ -26,6 +31,6 @@ def test_each_folder_imports_only_from_those_above_it():
         own = LEVELS[path.relative_to(PACKAGE).parts[0]]
         source = path.read_text(encoding="utf-8")
         for folder, rest in re.findall(r"(?:from|import) rnastructure_markov\.(\w+)(\S*)", source):
-            if LEVELS[folder] > own and folder + rest != "report.notebook":
+            if LEVELS[folder] > own and folder + rest != "plots.notebook":
                 upward.append(f"{path.name} imports {folder}{rest}")
     assert upward == []

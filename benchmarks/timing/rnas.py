@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rnastructure_markov.pipelines.inputs import load_profile
+from rnastructure_markov.inputs.loading import load_profile
 
 REAL = {2_904: "ecoli_23S", 9_173: "hiv1_nl43", 29_903: "sars_cov_2"}
 SIMULATED = ("random", "GC-rich", "repetitive")

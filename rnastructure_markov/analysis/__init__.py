@@ -1,1 +1,1 @@
-"""What can be learned from profiles, structures and ensembles."""
+"""What is learned from references: the paper's analyses, and training."""

@@ -9,12 +9,12 @@ import pandas as pd
 
 from rnastructure_markov.analysis.cross_validation import Choice, Grid, choose_models
 from rnastructure_markov.analysis.engine import Engine
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.analysis.significance import bootstrap_interval, signed_rank_p
 from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna, check_reagents
+from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.learned import LearnedModel
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, resolve_model

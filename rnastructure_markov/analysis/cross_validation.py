@@ -9,11 +9,11 @@ from typing import TypeAlias
 import numpy as np
 
 from rnastructure_markov.analysis.engine import Engine, Job
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.analysis.training import train_tables
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
+from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.tables import MarkovTables
 

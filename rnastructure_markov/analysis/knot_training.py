@@ -7,7 +7,6 @@ from typing import Unpack
 
 import numpy as np
 
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
@@ -16,6 +15,7 @@ from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
 from rnastructure_markov.folding.pseudoknots.search import KnotSearch
 from rnastructure_markov.folding.task import Task
+from rnastructure_markov.interpret.scoring import score
 
 RIDGES = (0.5, 2.0, 8.0)
 # kcal/mol added to every helix. The likelihood alone is lenient: it strains to reach real knots

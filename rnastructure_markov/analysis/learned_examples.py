@@ -12,7 +12,6 @@ from rnastructure_markov.analysis.learned_design import (
     FEATURE_INDEX,
     FEATURES,
 )
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.structure import UNPAIRED
 from rnastructure_markov.datasets.records import ReferenceRna
@@ -20,6 +19,7 @@ from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.folding.parameters import thermal_energy
 from rnastructure_markov.folding.summation import sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task
+from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.learned import CONTEXTS, context_terms
 from rnastructure_markov.probing.learned_features import (
     PROFILE_TRACKS,

@@ -8,12 +8,12 @@ from rnastructure_markov.analysis import classification, tetraloops, transitions
 from rnastructure_markov.analysis.benchmarking import PAPER_MODELS, Benchmark, benchmark
 from rnastructure_markov.analysis.cross_validation import Grid
 from rnastructure_markov.analysis.engine import Engine
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.analysis.tetraloop_grid import ALPHAS, BETAS, tetraloop_grid
 from rnastructure_markov.analysis.training import train
 from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
+from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.markov import DEFAULT_SCALE, DEFAULT_THRESHOLD, MarkovModel
 from rnastructure_markov.probing.tetraloop import REACTIVE_POSITIONS, TetraloopTerm
 

@@ -21,10 +21,10 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.options import EnergyOptions, Settings
 from rnastructure_markov.formats.detect import read_records
 from rnastructure_markov.formats.source import Source
-from rnastructure_markov.pipelines.catalogue import is_folder, peek
-from rnastructure_markov.pipelines.fingerprints import content_of
-from rnastructure_markov.pipelines.given_structures import read_reference
-from rnastructure_markov.pipelines.inputs import load_profile
+from rnastructure_markov.inputs.catalogue import is_folder, peek
+from rnastructure_markov.inputs.fingerprints import content_of
+from rnastructure_markov.inputs.loading import load_profile
+from rnastructure_markov.inputs.structures import read_reference
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import DEFAULT_MODELS, NAMED_MODELS, resolve_model
 
@@ -98,7 +98,7 @@ def command(
     )
     _check_length(profile.name, len(profile))
 
-    from rnastructure_markov.report.analysis import Analysis, analyse
+    from rnastructure_markov.pipelines.analysis import Analysis, analyse
     from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
 
     _check_paths(paths, output, FILE_NAMES)

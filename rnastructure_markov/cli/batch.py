@@ -4,6 +4,8 @@ from typing import Annotated
 
 import typer
 
+from rnastructure_markov.batch.chunks import SUMMARY, BatchJob
+from rnastructure_markov.batch.runner import Batch
 from rnastructure_markov.cli.energy_options import Choice, Folding, SchedulerOption
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
@@ -13,8 +15,6 @@ from rnastructure_markov.cli.output_options import (
     StructureFormat,
 )
 from rnastructure_markov.cli.progress import progress_bar
-from rnastructure_markov.pipelines.batch import Batch
-from rnastructure_markov.pipelines.batch_chunks import SUMMARY, BatchJob
 
 SOME_FAILED = 1
 

@@ -22,8 +22,8 @@ from rnastructure_markov.formats.writers import (
     STRUCTURE_WRITERS,
     format_named,
 )
-from rnastructure_markov.pipelines.catalogue import select
-from rnastructure_markov.pipelines.inputs import load_profiles
+from rnastructure_markov.inputs.catalogue import select
+from rnastructure_markov.inputs.loading import load_profiles
 
 Entry = TypeVar("Entry", Profile, NamedStructure)
 

@@ -11,7 +11,7 @@ import typer
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.output import atomic_write
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,7 +64,7 @@ class DatasetOptions:
 
     def load(self) -> "Dataset":
         from rnastructure_markov.datasets.loading import load_dataset
-        from rnastructure_markov.pipelines.reference_sets import prepare_dataset
+        from rnastructure_markov.datasets.reference_sets import prepare_dataset
 
         dataset = load_dataset(self.dataset, families=self.families, nesting=self.nesting)
         reagent = self.reagent and self.reagent.lower()

@@ -13,9 +13,9 @@ from rnastructure_markov.cli.output_options import OutputOption, ending, open_ou
 from rnastructure_markov.cli.running import naming
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.evaluation import LoopEnergy, energy_by_loop
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
+from rnastructure_markov.inputs.structures import with_structures
 from rnastructure_markov.pipelines.folds import options_for, warn_of_idle_options
-from rnastructure_markov.pipelines.given_structures import with_structures
 
 USUAL_PARTS = ("thermodynamic", "deigan", "markov")
 

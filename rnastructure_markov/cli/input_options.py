@@ -12,7 +12,7 @@ import typer
 
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.records import reagent_kind
-from rnastructure_markov.pipelines.inputs import (
+from rnastructure_markov.inputs.loading import (
     ReadOptions,
     Unloaded,
     load_profile,

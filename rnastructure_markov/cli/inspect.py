@@ -14,7 +14,7 @@ from rnastructure_markov.cli.input_options import (
     RecordOption,
 )
 from rnastructure_markov.cli.output_options import OutputOption, open_output
-from rnastructure_markov.pipelines.inspection import Description, describe_file
+from rnastructure_markov.inputs.inspection import Description, describe_file
 
 
 def command(

@@ -18,13 +18,13 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.inputs.structures import read_reference, structure_in_text
 from rnastructure_markov.pipelines.folds import fold_with_ensemble
 from rnastructure_markov.pipelines.genome import default_max_distance, fold_genome
-from rnastructure_markov.pipelines.given_structures import read_reference, structure_in_text
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
 
 if TYPE_CHECKING:
-    from rnastructure_markov.report.figures import Picture
+    from rnastructure_markov.plots.figures import Picture
 
 # matplotlib is imported inside each command, so that --help and refusals are quick.
 
@@ -54,7 +54,7 @@ class Canvas:
 
     def profile(self) -> Profile:
         """Check the output's name, and read the input."""
-        from rnastructure_markov.report.figures import picture_format
+        from rnastructure_markov.plots.figures import picture_format
 
         picture_format(self.output)
         return self.inputs.profile()
@@ -114,7 +114,7 @@ def _structure(
 
     It is the one in --structure, or in INPUT, or else the prediction.
     """
-    from rnastructure_markov.report.drawing import draw_structure
+    from rnastructure_markov.plots.drawing import draw_structure
 
     if structure and predict:
         raise InputError("give --structure or --predict, not both")
@@ -140,7 +140,7 @@ def _profile(
     ] = None,
 ) -> None:
     """Reactivities, with their Low and High states."""
-    from rnastructure_markov.report.profile_plot import plot_profile
+    from rnastructure_markov.plots.profile import plot_profile
 
     profile = canvas.profile()
     if profile.reactivities is None:
@@ -166,7 +166,7 @@ def _arcs(
     show: ShowOption = None,
 ) -> None:
     """Pair probabilities as arcs, over the structure."""
-    from rnastructure_markov.report.arcs import plot_arcs
+    from rnastructure_markov.plots.arcs import plot_arcs
 
     profile = canvas.profile()
     span, given = _span(profile, show), _given(profile, structure) if structure else None
@@ -188,8 +188,8 @@ def _comparison(
     ] = False,
 ) -> None:
     """The prediction against a reference or another model."""
-    from rnastructure_markov.report.analysis import default_rival, model_label
-    from rnastructure_markov.report.arcs import plot_comparison
+    from rnastructure_markov.pipelines.analysis import default_rival, model_label
+    from rnastructure_markov.plots.arcs import plot_comparison
 
     if reference and against:
         raise InputError("give --reference or --against, not both")
@@ -224,7 +224,7 @@ def _comparison(
 @_subcommand
 def _tracks(canvas: Canvas, regions: Regions, folding: Folding, show: ShowOption = None) -> None:
     """A genome's median reactivity, entropy, regions and arcs."""
-    from rnastructure_markov.report.genome_plot import plot_genome
+    from rnastructure_markov.plots.genome import plot_genome
 
     profile = canvas.profile()
     span = _span(profile, show)

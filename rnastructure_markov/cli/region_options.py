@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from rnastructure_markov.analysis.regions import RegionCriteria
+from rnastructure_markov.interpret.regions import RegionCriteria
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ def command(
     ] = False,
 ) -> None:
     """Give the sensitivity, PPV and F1 of predicted structures, flexible and exact."""
-    from rnastructure_markov.analysis.comparison import score_files
+    from rnastructure_markov.interpret.file_scores import score_files
 
     scores = score_files(predicted, reference, nested=nested)
     shown = scores.set_axis(

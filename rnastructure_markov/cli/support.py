@@ -4,12 +4,6 @@ from typing import Annotated
 
 import typer
 
-from rnastructure_markov.analysis.resampling import (
-    DEFAULT_NOISE,
-    NOISE_FLOOR,
-    HelixSupport,
-    helix_support,
-)
 from rnastructure_markov.cli.energy_options import Choice, Folding, SeedOption
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
@@ -17,7 +11,13 @@ from rnastructure_markov.cli.output_options import OutputOption, open_output
 from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.options import EnergyOptions
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
+from rnastructure_markov.interpret.support import (
+    DEFAULT_NOISE,
+    NOISE_FLOOR,
+    HelixSupport,
+    helix_support,
+)
 
 COLUMNS = ("name", "i", "j", "length", "support", "pair_frequency")
 

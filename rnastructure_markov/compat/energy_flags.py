@@ -151,7 +151,7 @@ def _read_layers(path: str | None, sequence: str) -> FloatArray:
 
 
 def _warn_of_scale(reactivities: FloatArray, path: str) -> None:
-    from rnastructure_markov.probing.normalisation import Scale, ranked, scale_of
+    from rnastructure_markov.quality.scale import Scale, ranked, scale_of
 
     if (scale := scale_of(ranked(reactivities))) in (Scale.TOO_LOW, Scale.TOO_HIGH):
         warnings.warn(

@@ -7,12 +7,12 @@ import numpy as np
 
 from rnastructure_markov.compat.arguments import Arguments, Flag, Program, count, number
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.cells import is_number, parse_values
-from rnastructure_markov.formats.columns import split_lines
 from rnastructure_markov.formats.dp import PairProbabilities, read_dp, write_dp
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.pfs import is_pfs, read_pfs
 from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.table.cells import is_number, parse_values
+from rnastructure_markov.formats.table.reading import split_lines
 
 _FAINTEST_DRAWN = 2.0
 # A certain pair has -log10 p = 0 give or take rounding, and arnie passes -min 1e-10.
@@ -37,7 +37,7 @@ def _probability_plot(arguments: Arguments) -> None:
     kept = (logs >= lowest - _ROUNDING) & (logs <= highest)
     pairs = PairProbabilities(pairs.length, pairs.i[kept], pairs.j[kept], pairs.probabilities[kept])
     if drawn:
-        from rnastructure_markov.compat.dot_plot import write_dot_plot
+        from rnastructure_markov.plots.dot_plot import write_dot_plot
 
         edges = np.linspace(lowest, highest, arguments.entries + 1)
         title = _description(arguments.desc, source.name)

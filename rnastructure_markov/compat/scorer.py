@@ -1,10 +1,10 @@
 """scorer"""
 
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.compat.arguments import Arguments, Flag, Program
 from rnastructure_markov.compat.files import read_structure_file
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.interpret.scoring import score
 
 
 def _scorer(arguments: Arguments) -> None:

@@ -25,7 +25,7 @@ class Prediction:
         return self.pairing.pairs
 
     def _repr_svg_(self) -> str | None:
-        from rnastructure_markov.report.notebook import prediction_svg
+        from rnastructure_markov.plots.notebook import prediction_svg
 
         return prediction_svg(self)
 

@@ -72,6 +72,6 @@ class Profile:
         return np.full(len(self), np.nan) if self.reactivities is None else self.reactivities
 
     def _repr_svg_(self) -> str | None:
-        from rnastructure_markov.report.notebook import profile_svg
+        from rnastructure_markov.plots.notebook import profile_svg
 
         return profile_svg(self)

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from rnastructure_markov.datasets.loading import FAMILIES_FILE, load_dataset
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.formats.families import read_families
-from rnastructure_markov.probing.reagent import Likely, likely_reagent
+from rnastructure_markov.quality.reagent import Likely, likely_reagent
 
 
 def load_collection(folder: str | os.PathLike[str]) -> Dataset:

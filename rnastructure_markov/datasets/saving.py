@@ -11,7 +11,7 @@ from rnastructure_markov.formats.fasta import write_fasta
 from rnastructure_markov.formats.output import atomic_write, safe_file_names
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.shape import write_shape
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
 
 
 def save_dataset(dataset: Dataset, folder: str | os.PathLike[str]) -> None:

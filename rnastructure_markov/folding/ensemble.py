@@ -12,8 +12,8 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding import decoding
-from rnastructure_markov.folding.crossing import crossing_energy
 from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
+from rnastructure_markov.folding.pseudoknots.energy import crossing_energy
 from rnastructure_markov.folding.summation import PairValues, sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task, tidy, total
 
@@ -124,7 +124,7 @@ class Ensemble:
         return np.asarray(sums, dtype=float)
 
     def _repr_svg_(self) -> str | None:
-        from rnastructure_markov.report.notebook import ensemble_svg
+        from rnastructure_markov.plots.notebook import ensemble_svg
 
         return ensemble_svg(self)
 

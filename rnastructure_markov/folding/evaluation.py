@@ -12,10 +12,10 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.folding.crossing import crossing_energy
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.parameters import free_energies
-from rnastructure_markov.folding.pseudoknots.layout import main_layer
+from rnastructure_markov.folding.pseudoknots.energy import crossing_energy
+from rnastructure_markov.folding.pseudoknots.layers import main_layer
 from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
 from rnastructure_markov.folding.pseudoknots.refolding import prepare_crossing
 from rnastructure_markov.folding.restrictions import check_pairs

@@ -1,7 +1,6 @@
 """One sequence with its energies and constraints, ready for the kernel."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
@@ -15,7 +14,6 @@ from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import as_reactivities
-from rnastructure_markov.core.progress import Progress
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding import native
@@ -92,22 +90,6 @@ class Task:
         parts = _probing_parts(self.sequence, self.reactivities, self.settings, rules)
         return replace(self, rules=rules, parts=parts)
 
-    def stretch(self, sequence: str, start: int) -> Self:
-        """The task of the given letters, which begin at `start`. There must be no constraints."""
-        length = len(sequence)
-        own = slice(start, start + length)
-        return type(self)(
-            sequence,
-            None if self.reactivities is None else self.reactivities[own],
-            self.settings,
-            self.rules,
-            self.codes[own],
-            min(self.span, length),
-            Restrictions.none(length),
-            {"all": EnergyTerms(self.terms[:, own].copy())},
-            self.tempering,
-        )
-
     def __getstate__(self) -> dict[str, Any]:
         """The kernel's objects can't be pickled, and are made again when they are needed."""
         return {field.name: getattr(self, field.name) for field in fields(self)}
@@ -119,14 +101,6 @@ class Task:
     @cached_property
     def terms(self) -> FloatArray:
         """The sum of the parts."""
-        return self._summed_parts()
-
-    @cached_property
-    def problem(self) -> Any:
-        """The kernel's view of the task."""
-        return self._new_problem(self.kernel, self.terms)
-
-    def _summed_parts(self) -> FloatArray:
         terms = None
         for part in self.parts.values():
             terms = part.values if terms is None else terms + part.values
@@ -134,8 +108,10 @@ class Task:
             return np.zeros((ROWS, len(self.codes)))
         return np.ascontiguousarray(terms, float)
 
-    def _new_problem(self, kernel: Any, terms: FloatArray) -> Any:
-        settings, restrictions = self.settings, self.restrictions
+    @cached_property
+    def problem(self) -> Any:
+        """The kernel's view of the task."""
+        kernel, settings, restrictions = self.kernel, self.settings, self.restrictions
         max_loop = settings.max_loop
         if max_loop is None:
             max_loop = 30 if self.rules is Rules.ENSEMBLE else 28
@@ -143,7 +119,7 @@ class Task:
             kernel_parameters(kernel, float(settings.celsius), self.tempering),
             int(self.rules),
             self.codes,
-            terms,
+            self.terms,
             self.span,
             int(min(max_loop, self.span)),
             bool(settings.isolated),
@@ -175,9 +151,8 @@ class Task:
 
     def predict(self) -> Prediction:
         """Return the best structure and its energy."""
-        kernel, threads = native.kernel(), self.reserve("fold")
-        problem = self._new_problem(kernel, self._summed_parts())
-        [(partners, loops)] = kernel.minimise([problem], True, threads, self.settings.progress)
+        threads, progress = self.reserve("fold"), self.settings.progress
+        [(partners, loops)] = self.kernel.minimise([self.problem], True, threads, progress)
         return Prediction(self.sequence, _found(partners), total(loops))
 
     def loop_energies(self, structure: Structure) -> FloatArray:
@@ -198,26 +173,6 @@ class Task:
         return [
             Prediction(self.sequence, structure, total(evaluate(problem, structure.partners)))
             for structure in structures
-        ]
-
-
-def predict_each(
-    tasks: Iterable[Task], turn: AbstractContextManager[object], progress: Progress
-) -> list[Prediction]:
-    """`predict` for short RNAs, in one call of the kernel on one thread.
-
-    All the work outside the kernel is done within `turn`, iterating over `tasks` included.
-    """
-    kernel, sequences, problems = native.kernel(), [], []
-    with turn:
-        for task in tasks:
-            sequences.append(task.sequence)
-            problems.append(task._new_problem(kernel, task._summed_parts()))
-    results = kernel.minimise(problems, True, 1, progress)
-    with turn:
-        return [
-            Prediction(sequence, _found(partners), total(loops))
-            for sequence, (partners, loops) in zip(sequences, results, strict=True)
         ]
 
 

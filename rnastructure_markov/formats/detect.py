@@ -7,18 +7,18 @@ from itertools import islice
 from pathlib import Path
 
 from rnastructure_markov.formats import bpseq, ct, dot_bracket, row_per_rna, tracks
-from rnastructure_markov.formats.cells import is_number, is_value, splitter
-from rnastructure_markov.formats.columns import table_records
 from rnastructure_markov.formats.constraints import SECTION_START
 from rnastructure_markov.formats.dp import DP_HEADER
 from rnastructure_markov.formats.fasta import fasta_records
 from rnastructure_markov.formats.json_lines import json_entries
-from rnastructure_markov.formats.layout import is_header
 from rnastructure_markov.formats.pair_rows import split_row
 from rnastructure_markov.formats.records import Entry, NamedStructure, Record, intact
 from rnastructure_markov.formats.seq import seq_records
 from rnastructure_markov.formats.shape import headed_shape_records, small_plain_rows
 from rnastructure_markov.formats.source import Readable, Source, as_source, is_comment
+from rnastructure_markov.formats.table.cells import is_number, is_value, splitter
+from rnastructure_markov.formats.table.columns import is_header
+from rnastructure_markov.formats.table.reading import table_records
 
 STRUCTURE_READERS = {
     "ct": ct.ct_entries,

@@ -8,10 +8,10 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.formats.cells import parse_positions, parse_values
-from rnastructure_markov.formats.columns import split_lines
 from rnastructure_markov.formats.records import Positions
 from rnastructure_markov.formats.source import Readable, as_source
+from rnastructure_markov.formats.table.cells import parse_positions, parse_values
+from rnastructure_markov.formats.table.reading import split_lines
 
 DP_HEADER = re.compile(r"\W*i\W+j\W+log10", re.IGNORECASE)
 

@@ -1,8 +1,8 @@
 """families.tsv: the family of each RNA of a dataset."""
 
-from rnastructure_markov.formats.cells import splitter
-from rnastructure_markov.formats.layout import heading_key
 from rnastructure_markov.formats.source import Readable, as_source
+from rnastructure_markov.formats.table.cells import splitter
+from rnastructure_markov.formats.table.columns import heading_key
 
 _NAME_HEADINGS = ("name", "profile")
 

@@ -9,9 +9,9 @@ import numpy as np
 from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import UNPAIRED, Structure
-from rnastructure_markov.formats.cells import parse_positions
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.source import Source, excerpt
+from rnastructure_markov.formats.table.cells import parse_positions
 
 _ENERGY = re.compile(
     r"\s*(?:ENERGY|dG)\s*=\s*([+-]?\d+(?:[.,]\d+)?)\s*(?:\[[^\]]*\])?", re.IGNORECASE

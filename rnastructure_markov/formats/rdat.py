@@ -9,10 +9,10 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.formats.cells import parse_positions, parse_values
 from rnastructure_markov.formats.placement import locate
 from rnastructure_markov.formats.records import Positions, Record, Rows, reagent_kind
 from rnastructure_markov.formats.source import Line, Source
+from rnastructure_markov.formats.table.cells import parse_positions, parse_values
 
 _LINE = re.compile(r"\s*([A-Za-z_]+)(?::(\d{1,9}))?\s*(.*)")
 _ROW_NUMBER = re.compile(r"(\d{1,9})(?:\s+|$)(.*)")

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from xml.etree import ElementTree
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.cells import parse_values
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.table.cells import parse_values
 
 
 def rf_xml_records(source: Source) -> Iterator[Record]:

@@ -7,11 +7,11 @@ from typing import TextIO
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.cells import format_value, is_value, parse_values, splitter
-from rnastructure_markov.formats.columns import split_lines
 from rnastructure_markov.formats.records import Record, Rows, reagent_kind
 from rnastructure_markov.formats.source import Line, Source, excerpt, is_comment
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.cells import format_value, is_value, parse_values, splitter
+from rnastructure_markov.formats.table.reading import split_lines
+from rnastructure_markov.formats.table.writing import write_tsv
 
 RIBONANZA_HEADING = "reactivity_0001"
 

@@ -8,8 +8,8 @@ from typing import TextIO
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.cells import is_number, parse_values, splitter
 from rnastructure_markov.formats.source import Readable, as_source
+from rnastructure_markov.formats.table.cells import is_number, parse_values, splitter
 
 FOLDERS = {"in": "MarkovScore_whole", "pu": "MarkovScore_PorU_whole"}
 FILE_KINDS = {"first-order": "1order", "dropend": "1orddropend", "3-mer": "2order"}

@@ -9,12 +9,12 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.cells import format_value, parse_values, splitter
-from rnastructure_markov.formats.columns import records_from_cells, split_lines, table_records
 from rnastructure_markov.formats.fasta import headed_blocks
 from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import Record, Rows, one_line
 from rnastructure_markov.formats.source import Line, Readable, Source, as_source
+from rnastructure_markov.formats.table.cells import format_value, parse_values, splitter
+from rnastructure_markov.formats.table.reading import records_from_cells, split_lines, table_records
 
 _WIDEST_ROW = 4  # a .map row; a wider line is a list of values
 

@@ -14,10 +14,15 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError, TooLargeError
-from rnastructure_markov.formats.cells import is_value, parse_positions, parse_values, splitter
 from rnastructure_markov.formats.records import Record, Rows
-from rnastructure_markov.formats.runs import records_by_name
 from rnastructure_markov.formats.source import Line, Source, excerpt
+from rnastructure_markov.formats.table.cells import (
+    is_value,
+    parse_positions,
+    parse_values,
+    splitter,
+)
+from rnastructure_markov.formats.table.runs import records_by_name
 
 WIG_DECLARATION = re.compile(r"\s*(fixed|variable)step\s", re.IGNORECASE)
 MOST_POSITIONS = 10_000_000  # in one sequence of a track

@@ -7,10 +7,10 @@ from itertools import zip_longest
 import numpy as np
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.cells import parse_positions, parse_values
-from rnastructure_markov.formats.columns import CellRow, records_from_cells
 from rnastructure_markov.formats.records import Record, Rows, reagent_kind
 from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.table.cells import parse_positions, parse_values
+from rnastructure_markov.formats.table.reading import CellRow, records_from_cells
 
 
 def workbook_records(source: Source, column: str | None = None) -> Iterator[Record]:

@@ -17,7 +17,7 @@ from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.row_per_rna import write_icshape
 from rnastructure_markov.formats.seq import write_seq
 from rnastructure_markov.formats.shape import write_headed_shape, write_map, write_shape
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.formats.tracks import write_bedgraph, write_wig
 
 ProfileWriter = Callable[[TextIO, Iterable[Profile]], None]

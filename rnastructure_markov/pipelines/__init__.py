@@ -1,1 +1,1 @@
-"""Whole jobs: from input files to results, for genomes and batches."""
+"""One RNA from end to end, and the files of its results."""

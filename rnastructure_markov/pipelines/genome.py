@@ -6,12 +6,12 @@ from typing import Unpack
 import numpy as np
 import numpy.typing as npt
 
-from rnastructure_markov.analysis.regions import Region, RegionCriteria, RegionScan, scan_regions
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.interpret.regions import Region, RegionCriteria, RegionScan, scan_regions
 from rnastructure_markov.pipelines.folds import fold_with_ensemble
 
 GENOME_MAX_DISTANCE = 600

@@ -12,7 +12,7 @@ from rnastructure_markov.formats.dot_bracket import write_dot_bracket
 from rnastructure_markov.formats.dp import write_dp
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.records import NamedStructure
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.formats.tracks import track_name, write_bed, write_bp, write_wig
 from rnastructure_markov.pipelines.genome import Genome
 from rnastructure_markov.pipelines.result_files import (

@@ -11,7 +11,7 @@ from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.formats.records import NamedStructure
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
 
 PAIR_COLUMNS = ("name", "i", "j", "probability")
 NUCLEOTIDE_COLUMNS = ("name", "position", "nucleotide", "reactivity", "unpaired", "entropy")

@@ -16,7 +16,6 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.sequence import LETTERS, C, encode
 from rnastructure_markov.probing.deigan import deigan_energies
-from rnastructure_markov.probing.normalisation import FEWEST_VALUES
 from rnastructure_markov.probing.states import CLIP
 from rnastructure_markov.probing.terms import Conditions
 
@@ -134,7 +133,7 @@ def trust(sequence: str, tracks: Mapping[str, FloatArray]) -> float:
     agreement = ranks[1:] @ ranks[:-1] / (ranks @ ranks / count)
     links = measured[1:] @ measured[:-1]
     correlation = (agreement + _USUAL_CORRELATION * _PRIOR_COUNT) / (links + _PRIOR_COUNT)
-    enough = min(count / FEWEST_VALUES, 1)
+    enough = min(count / _PRIOR_COUNT, 1)
     return enough * min(max(float(correlation) / _TRUSTED_CORRELATION, 0.0), 1.0)
 
 

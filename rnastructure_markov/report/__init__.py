@@ -1,1 +1,1 @@
-"""Pictures and pages."""
+"""HTML pages, and the folders that hold them."""

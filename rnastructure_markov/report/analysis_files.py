@@ -13,15 +13,15 @@ from rnastructure_markov import __version__
 from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.shape import write_shape
+from rnastructure_markov.pipelines.analysis import Analysis
 from rnastructure_markov.pipelines.genome_files import genome_writers
-from rnastructure_markov.report.analysis import Analysis
+from rnastructure_markov.plots.arcs import plot_arcs, plot_comparison
+from rnastructure_markov.plots.drawing import draw_structure
+from rnastructure_markov.plots.figures import PICTURE_FORMATS, Picture, write_figure
+from rnastructure_markov.plots.genome import plot_genome
+from rnastructure_markov.plots.geometry.exterior import GENOME
+from rnastructure_markov.plots.profile import plot_profile
 from rnastructure_markov.report.analysis_page import analysis_page
-from rnastructure_markov.report.arcs import plot_arcs, plot_comparison
-from rnastructure_markov.report.drawing import draw_structure
-from rnastructure_markov.report.exterior import GENOME
-from rnastructure_markov.report.figures import PICTURE_FORMATS, Picture, write_figure
-from rnastructure_markov.report.genome_plot import plot_genome
-from rnastructure_markov.report.profile_plot import plot_profile
 
 PAGE, RECORD = "report.html", "run.json"
 RECORD_FORMAT = 1

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.interpret.scoring import score
+from rnastructure_markov.pipelines.analysis import Analysis
+from rnastructure_markov.plots import style
+from rnastructure_markov.plots.drawing import Drawing, draw_structure
+from rnastructure_markov.plots.figures import Picture
+from rnastructure_markov.plots.geometry.exterior import GENOME
+from rnastructure_markov.plots.profile import bar_limits
+from rnastructure_markov.plots.style import PROBABILITY, REACTIVITY
 from rnastructure_markov.probing.states import discretise
-from rnastructure_markov.report import style
-from rnastructure_markov.report.analysis import Analysis
-from rnastructure_markov.report.drawing import Drawing, draw_structure
-from rnastructure_markov.report.exterior import GENOME
-from rnastructure_markov.report.figures import Picture
 from rnastructure_markov.report.page import render_page
-from rnastructure_markov.report.profile_plot import bar_limits
-from rnastructure_markov.report.style import PROBABILITY, REACTIVITY
 
 # A genome is drawn in parts of about this many nucleotides.
 PART = 800

@@ -9,7 +9,7 @@ from markupsafe import Markup, escape
 from matplotlib.figure import Figure
 
 from rnastructure_markov import __version__
-from rnastructure_markov.report.figures import svg_text
+from rnastructure_markov.plots.figures import svg_text
 
 
 def render_page(template: str, **context: Any) -> str:

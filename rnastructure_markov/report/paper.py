@@ -7,7 +7,7 @@ from rnastructure_markov.analysis.reproduction import Reproduction
 from rnastructure_markov.analysis.tetraloops import tetraloop_starts
 from rnastructure_markov.analysis.transitions import TEST_THRESHOLD
 from rnastructure_markov.datasets.weeks import LICENCE, is_weeks_set
-from rnastructure_markov.report import paper_figures
+from rnastructure_markov.plots import paper_figures
 from rnastructure_markov.report.page import render_page
 
 # As printed in the paper. They are only ever shown beside the results.

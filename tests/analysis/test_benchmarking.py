@@ -8,11 +8,11 @@ from reference_sets import rna_of, simulated_dataset
 import rnastructure_markov as rm
 from rnastructure_markov.analysis.benchmarking import COLUMNS, benchmark
 from rnastructure_markov.analysis.cross_validation import Grid
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.analysis.training import train_tables
 from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.datasets.records import Dataset
+from rnastructure_markov.interpret.scoring import score
 
 GRID = Grid([0.2, 0.5], [0.05, 0.5, 1.5])
 

@@ -12,13 +12,13 @@ from rnastructure_markov.analysis.held_out import KNOTS, held_out
 from rnastructure_markov.analysis.learned_design import SPREADS, as_weights
 from rnastructure_markov.analysis.learned_examples import Example
 from rnastructure_markov.analysis.learned_training import train_learned
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.collection import family_folds, load_collection
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.datasets.saving import save_dataset
 from rnastructure_markov.folding.parameters import thermal_energy
+from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.learned import CONTEXTS, LearnedModel, context_terms
 from rnastructure_markov.probing.models import resolve_model
 

@@ -13,10 +13,10 @@ from command_line import rnamarkov
 from compat_programs import call
 
 import rnastructure_markov as rm
-from rnastructure_markov.analysis.quality import assess
 from rnastructure_markov.compat.files import BRACKET_LAYOUTS, write_structure_file
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.quality.assessment import assess
 
 pytestmark = pytest.mark.filterwarnings("ignore::rnastructure_markov.core.errors.InputWarning")
 

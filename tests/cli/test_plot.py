@@ -6,8 +6,8 @@ from command_line import rnamarkov
 
 import rnastructure_markov as rm
 from rnastructure_markov.formats.detect import read_structures
+from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.pipelines.genome import fold_genome
-from rnastructure_markov.pipelines.inputs import load_profile
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 FASTA, SHAPE, KNOWN = (EXAMPLES / name for name in ("5S.fa", "5S_simulated.shape", "5S.dbn"))

@@ -9,8 +9,8 @@ from oracle import Oracle
 from reference_sets import random_structure
 
 import rnastructure_markov as rm
-from rnastructure_markov.folding.crossing import CrossingScorer
-from rnastructure_markov.folding.pseudoknots.layout import Layout, main_layer
+from rnastructure_markov.folding.pseudoknots.energy import CrossingScorer
+from rnastructure_markov.folding.pseudoknots.layers import Layers, main_layer
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing import terms as rows
 
@@ -178,7 +178,7 @@ def test_wobble_pairs_are_counted():
 def test_a_long_interruption_starts_another_helix():
     marks = "((((((((.[[.[[...[[))))))))...]]]]]]"
     codes = Task.prepare(marks.translate(str.maketrans("()[].", "GCAUA")), None).codes
-    layout = Layout(codes, rm.Structure.from_dot_bracket(marks))
+    layout = Layers(codes, rm.Structure.from_dot_bracket(marks))
     assert [len(helix) for helix in layout.helices] == [4, 2]
     assert layout.largest_internal_loop == 1
 

@@ -8,14 +8,14 @@ from oracle import Oracle
 
 import rnastructure_markov as rm
 from rnastructure_markov.analysis.knot_training import crossing_pairs
-from rnastructure_markov.analysis.scoring import score
 from rnastructure_markov.datasets.loading import load_dataset
-from rnastructure_markov.folding.crossing import CrossingScorer
 from rnastructure_markov.folding.predict import METHODS
 from rnastructure_markov.folding.pseudoknots import refolding, search
 from rnastructure_markov.folding.pseudoknots.candidates import promising_helices
-from rnastructure_markov.folding.pseudoknots.layout import Layout
+from rnastructure_markov.folding.pseudoknots.energy import CrossingScorer
+from rnastructure_markov.folding.pseudoknots.layers import Layers
 from rnastructure_markov.folding.task import Task
+from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing import terms as rows
 from rnastructure_markov.probing.models import NAMED_MODELS
 
@@ -108,7 +108,7 @@ def test_random_options_are_honoured(seed):
     assert prediction.energy == energy
     if method == "mfe":
         assert energy <= rm.fold(sequence, profile, **options).energy
-        layout = Layout(Task.prepare(sequence, None).codes, prediction.pairing)
+        layout = Layers(Task.prepare(sequence, None).codes, prediction.pairing)
         assert layout.largest_internal_loop <= options.get("max_loop", 28)
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.output import atomic_write, safe_file_names
-from rnastructure_markov.formats.tables import write_tsv
+from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.formats.tracks import write_bed, write_bedgraph, write_bp, write_wig
 
 

@@ -13,7 +13,7 @@ from rnastructure_markov.formats.ct import read_ct
 from rnastructure_markov.formats.detect import read_records, read_structures
 from rnastructure_markov.formats.fasta import read_fasta
 from rnastructure_markov.formats.shape import read_shape, read_shape_rows
-from rnastructure_markov.pipelines.inputs import load_profile
+from rnastructure_markov.inputs.loading import load_profile
 
 SEQUENCE = "GGAUCC"
 VALUES = [0.125, np.nan, 1.5, -0.25, 0.0, 2.75]

@@ -20,8 +20,8 @@ from rnastructure_markov.formats.dp import read_dp, write_dp
 from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.writers import PROFILE_WRITERS, SEQUENCE_WRITERS, STRUCTURE_WRITERS
-from rnastructure_markov.pipelines.inputs import try_profiles
-from rnastructure_markov.pipelines.inspection import describe_file
+from rnastructure_markov.inputs.inspection import describe_file
+from rnastructure_markov.inputs.loading import try_profiles
 
 names = st.from_regex(r"r[a-z0-9_:/.]{0,6}", fullmatch=True)
 sequences = st.text("ACGU", min_size=5, max_size=30)

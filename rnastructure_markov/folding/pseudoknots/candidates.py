@@ -6,9 +6,9 @@ import numpy as np
 
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, IndexArray
 from rnastructure_markov.core.sequence import CAN_PAIR, LETTERS, G
-from rnastructure_markov.folding.crossing import stack_links
 from rnastructure_markov.folding.parameters import free_energies, thermal_energy
-from rnastructure_markov.folding.pseudoknots.layout import Helix
+from rnastructure_markov.folding.pseudoknots.energy import stack_links
+from rnastructure_markov.folding.pseudoknots.layers import Helix
 from rnastructure_markov.folding.restrictions import ANY_PARTNER, MUST_WOBBLE
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing.terms import EACH, HAIRPIN, MULTILOOP, PAIRED

@@ -15,7 +15,7 @@ SHIPPED_PENALTIES = Path(__file__).with_name("penalties.json")
 class KnotPenalty(NamedTuple):
     """The kcal/mol that a crossing helix pays for each unit of a feature.
 
-    `Layout.features` measures them, and docs/pseudoknots.md defines them.
+    `Layers.features` measures them, and docs/pseudoknots.md defines them.
     """
 
     helix: float = 0.0

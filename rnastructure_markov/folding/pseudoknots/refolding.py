@@ -11,7 +11,7 @@ from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding.options import EnergyOptions
-from rnastructure_markov.folding.pseudoknots.layout import Helix
+from rnastructure_markov.folding.pseudoknots.layers import Helix
 from rnastructure_markov.folding.restrictions import (
     ANY_PARTNER,
     MAY_PAIR,

@@ -11,11 +11,11 @@ from rnastructure_markov.core.errors import ConstraintError, TooLargeError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.progress import stage
 from rnastructure_markov.core.structure import UNPAIRED, Structure
-from rnastructure_markov.folding.crossing import CrossingEnergy, CrossingScorer
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.pseudoknots.candidates import promising_helices
-from rnastructure_markov.folding.pseudoknots.layout import Helix, main_layer
+from rnastructure_markov.folding.pseudoknots.energy import CrossingEnergy, CrossingScorer
+from rnastructure_markov.folding.pseudoknots.layers import Helix, main_layer
 from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty, resolve_penalty
 from rnastructure_markov.folding.pseudoknots.refolding import (
     Pairs,

@@ -1,0 +1,1 @@
+"""Many RNAs, in a way that can be resumed."""

@@ -1,0 +1,162 @@
+"""Folding one chunk of a batch. This is all that runs on a worker, and it touches no file."""
+
+import io
+from collections import Counter
+from concurrent.futures import CancelledError
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from rnastructure_markov.batch.store import ChunkResult
+from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
+from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.execution.tasks import job_of, room_for, task_options
+from rnastructure_markov.folding.ensemble import Ensemble
+from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.table.writing import write_tsv
+from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
+from rnastructure_markov.pipelines import result_files
+from rnastructure_markov.pipelines.folds import (
+    MethodOptions,
+    fold_with_ensemble,
+    options_for,
+)
+from rnastructure_markov.pipelines.result_files import tsv_line
+
+DONE, SKIPPED, FAILED = "done", "skipped", "failed"
+SUMMARY, PROBABILITIES, ENTROPY = "summary.tsv", "probabilities.tsv", "entropy.tsv"
+
+
+class Outcome(NamedTuple):
+    """A row of the summary."""
+
+    name: str
+    status: str
+    reason: str = ""
+    length: int | None = None
+    energy: float | None = None
+    ensemble_energy: float | None = None
+    notes: str = ""
+
+
+class Chunk(NamedTuple):
+    """Neighbouring records: each is to be folded, or has its outcome already."""
+
+    number: int
+    records: list[Profile | Outcome]
+
+
+@dataclass(frozen=True)
+class BatchJob:
+    """What to do with each record."""
+
+    options: EnergyOptions = field(default_factory=EnergyOptions)
+    choice: MethodOptions = field(default_factory=MethodOptions)
+    format: str = "dbn"
+    probabilities: bool = False
+    entropy: bool = False
+    min_probability: float = 0.001
+    min_coverage: float = 0.0  # the least share of nucleotides with data, if there is a profile
+    max_length: int | None = None
+
+    @property
+    def costliest_job(self) -> str:
+        return "partition" if self.probabilities or self.entropy else job_of(**self.choice)
+
+    @property
+    def structures_file(self) -> str:
+        return f"structures.{self.format}"
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """Each output's first line. The summary comes last, so it marks a finished batch."""
+        headers = {self.structures_file: ""}
+        if self.probabilities:
+            headers[PROBABILITIES] = tsv_line(result_files.PAIR_COLUMNS)
+        if self.entropy:
+            headers[ENTROPY] = tsv_line(result_files.NUCLEOTIDE_COLUMNS)
+        return headers | {SUMMARY: tsv_line(Outcome._fields)}
+
+    def run(self, chunk: Chunk) -> ChunkResult:
+        """Fold the chunk. A record that fails is accounted for, and the rest go on."""
+        texts = {name: io.StringIO() for name in self.headers}
+        outcomes, retry = [], False
+        for record in map(self._screened, chunk.records):
+            if isinstance(record, Outcome):
+                outcomes.append(record)
+                continue
+            try:
+                outcomes.append(self._write(texts, record, *self._fold(record)))
+            except CancelledError:
+                raise
+            except Exception as error:
+                retry |= isinstance(error, TooLargeError | MemoryError)
+                outcomes.append(_failure(record, error))
+        return _result(chunk, outcomes, texts, retry)
+
+    def give_up(self, chunk: Chunk, error: Exception) -> ChunkResult:
+        """Account for a chunk that no worker could finish."""
+        outcomes = [r if isinstance(r, Outcome) else _failure(r, error) for r in chunk.records]
+        return _result(chunk, outcomes, {SUMMARY: io.StringIO()}, retry=True)
+
+    def _screened(self, record: Profile | Outcome) -> Profile | Outcome:
+        if isinstance(record, Outcome):
+            return record
+        length, reason = len(record), None
+        if self.max_length is not None and length > self.max_length:
+            reason = f"longer than --max-length {self.max_length}"
+        elif record.reactivities is not None:
+            measured = length - np.count_nonzero(np.isnan(record.reactivities))
+            probed = length - len(record.primers)
+            if measured == 0 or measured < self.min_coverage * probed:
+                reason = f"only {measured} of {probed} nucleotides have data"
+        return Outcome(record.name, SKIPPED, reason, length) if reason else record
+
+    def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:
+        sequence, reactivities = profile.sequence, profile.reactivities
+        options = options_for(profile, task_options(self.options))
+        with room_for(self.costliest_job, sequence, options):
+            if self.probabilities or self.entropy:
+                return fold_with_ensemble(sequence, reactivities, **self.choice, **options)
+            return fold(sequence, reactivities, **self.choice, **options), None
+
+    def _write(
+        self,
+        texts: dict[str, io.StringIO],
+        profile: Profile,
+        prediction: Prediction,
+        ensemble: Ensemble | None,
+    ) -> Outcome:
+        structure = result_files.named(profile, prediction)
+        STRUCTURE_WRITERS[self.format](texts[self.structures_file], [structure])
+        if ensemble and self.probabilities:
+            least = self.min_probability
+            result_files.write_pair_rows(texts[PROBABILITIES], profile, ensemble, least)
+        if ensemble and self.entropy:
+            result_files.write_nucleotide_rows(texts[ENTROPY], profile, ensemble)
+        return Outcome(
+            profile.name,
+            DONE,
+            length=len(profile),
+            energy=prediction.energy,
+            ensemble_energy=ensemble.energy if ensemble else None,
+            notes="; ".join(profile.notes),
+        )
+
+
+def _failure(profile: Profile, error: Exception) -> Outcome:
+    reason = str(error) if isinstance(error, RnaMarkovError) else repr(error)
+    return Outcome(profile.name, FAILED, reason, len(profile))
+
+
+def _result(
+    chunk: Chunk, outcomes: list[Outcome], texts: dict[str, io.StringIO], retry: bool
+) -> ChunkResult:
+    write_tsv(texts[SUMMARY], None, outcomes)
+    counts = dict(Counter(outcome.status for outcome in outcomes))
+    return ChunkResult(
+        chunk.number, {name: text.getvalue() for name, text in texts.items()}, counts, retry
+    )

@@ -1,0 +1,212 @@
+"""Folding any number of records in bounded memory, in a way that can be resumed."""
+
+import errno
+import os
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, Unpack
+
+from rnastructure_markov import __version__
+from rnastructure_markov.batch.chunks import (
+    DONE,
+    FAILED,
+    SKIPPED,
+    BatchJob,
+    Chunk,
+    Outcome,
+)
+from rnastructure_markov.batch.store import BatchStore, open_store
+from rnastructure_markov.core.errors import InputError, RnaMarkovError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.execution.mapping import unordered_map
+from rnastructure_markov.execution.tasks import chunks_of_work
+from rnastructure_markov.folding.options import check_number
+from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
+from rnastructure_markov.inputs.catalogue import is_folder
+from rnastructure_markov.inputs.fingerprints import content_of, describe
+from rnastructure_markov.inputs.loading import ReadOptions, Unloaded, try_profiles
+from rnastructure_markov.pipelines.folds import warn_of_idle_options
+from rnastructure_markov.probing.models import NAMED_MODELS, load_model, resolve_model
+
+InputPath = str | os.PathLike[str]
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@dataclass(frozen=True)
+class BatchSummary:
+    """How many records ended in each way."""
+
+    done: int
+    skipped: int
+    failed: int
+    resumed: int  # of all those, how many an earlier run had finished
+
+
+class Batch:
+    """The records of a file or folder, and what to do with each. `run` does it."""
+
+    def __init__(
+        self,
+        input: InputPath,
+        shape: InputPath | None = None,
+        job: BatchJob | None = None,
+        **reading: Unpack[ReadOptions],
+    ) -> None:
+        job = job or BatchJob()
+        if reagent := job.options.get("reagent"):  # each profile's own reagent replaces the job's
+            if reading.get("reagent") not in (None, reagent):
+                raise InputError("the job and the batch name different reagents")
+            reading["reagent"] = reagent
+        self._job = _checked(job, reading.get("reagent"))
+        self._input = _opened(input)
+        self._shape = None if shape is None else _opened(shape)
+        self._replicates = [_opened(path) for path in reading.pop("replicates", ())]
+        self._reading = reading
+        self._content = content_of(self._input)
+
+    @property
+    def expected_records(self) -> int | None:
+        """An estimate for a progress bar, if the format allows a quick one."""
+        return self._content.records
+
+    def run(
+        self,
+        folder: InputPath,
+        *,
+        threads: int | None = None,
+        scheduler: str | None = None,
+        progress: Callable[[int], None] | None = None,
+    ) -> BatchSummary:
+        """Write the results to `folder`, or finish those that an earlier run left there.
+
+        The work runs on threads, or on the workers of a Dask scheduler. `progress` is given the
+        number of records finished.
+        """
+        folder, job = Path(folder), self._job
+        for source in (self._input, self._shape, *self._replicates):
+            if isinstance(source, Path) and folder.exists() and folder.samefile(source):
+                raise InputError("the results can't go in a folder of input files", folder)
+        # Reading the first chunk finds a wrong file or option before anything is written.
+        chunks = self._chunks()
+        head = list(islice(chunks, 1))
+        chunks = chain(head, chunks)
+        if first := next((r for c in head for r in c.records if isinstance(r, Profile)), None):
+            warn_of_idle_options(first, job.options)
+
+        with _advice_if_full(folder), open_store(folder, self._identity(), job.headers) as store:
+            if store.finished is not None:
+                return _summary(store.finished, resumed=store.finished.total())
+            tally = _Tally(progress)
+            results = unordered_map(
+                job.run,
+                tally.unsaved(chunks, store),
+                if_lost=job.give_up,
+                threads=threads,
+                scheduler=scheduler,
+            )
+            with closing(results):
+                for result in results:
+                    store.save(result)
+                    tally.add(sum(result.counts.values()))
+            return _summary(store.join(tally.chunks), tally.resumed)
+
+    def _chunks(self) -> Iterator[Chunk]:
+        reading = self._reading | {"replicates": self._replicates}
+        records = map(_as_record, try_profiles(self._input, self._shape, **reading))
+        groups = chunks_of_work(
+            self._job.costliest_job,
+            records,
+            lambda record: 0 if isinstance(record, Outcome) else len(record),
+            self._job.options,
+        )
+        return (Chunk(number, group) for number, group in enumerate(groups))
+
+    def _identity(self) -> dict[str, Any]:
+        job = dict(vars(self._job))
+        settings = {**job.pop("options"), **job.pop("choice"), **job, **self._reading}
+        return {
+            "program version": __version__,
+            "input": self._content.checksum,
+            "--shape": self._shape and content_of(self._shape).checksum,
+            "--replicate": [content_of(source).checksum for source in self._replicates],
+            **{f"--{key.replace('_', '-')}": describe(value) for key, value in settings.items()},
+        }
+
+
+class _Tally:
+    """Counts chunks and finished records as they pass."""
+
+    def __init__(self, progress: Callable[[int], None] | None) -> None:
+        self.chunks = self.resumed = self._records = 0
+        self._progress = progress
+
+    def unsaved(self, chunks: Iterator[Chunk], store: BatchStore) -> Iterator[Chunk]:
+        for chunk in chunks:
+            self.chunks += 1
+            if store.has(chunk.number):
+                self.resumed += len(chunk.records)
+                self.add(len(chunk.records))
+            else:
+                yield chunk
+
+    def add(self, records: int) -> None:
+        self._records += records
+        if self._progress:
+            self._progress(self._records)
+
+
+def _summary(counts: Counter[str], resumed: int) -> BatchSummary:
+    return BatchSummary(counts[DONE], counts[SKIPPED], counts[FAILED], resumed)
+
+
+@contextmanager
+def _advice_if_full(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, InputError) as error:
+        cause = error if isinstance(error, OSError) else error.__context__
+        if not (isinstance(cause, OSError) and cause.errno in _NO_ROOM):
+            raise
+        raise RnaMarkovError(
+            f"{folder}: {cause.strerror}. Saved results are kept: make room, and run the same "
+            "command again"
+        ) from None
+
+
+def _opened(path: InputPath | Source) -> Source | Path:
+    """A Source can be read twice even if it is a pipe; a Path here is a folder."""
+    if isinstance(path, Source):
+        return path
+    return Path(path) if is_folder(path) else Source(path)
+
+
+def _as_record(loaded: Profile | Unloaded) -> Profile | Outcome:
+    if isinstance(loaded, Profile):
+        return loaded
+    return Outcome(loaded.name, SKIPPED if loaded.skipped else FAILED, str(loaded.error))
+
+
+def _checked(job: BatchJob, reagent: str | None) -> BatchJob:
+    """Refuse a bad option once rather than for each record, and keep only what shapes results."""
+    if job.format not in STRUCTURE_WRITERS:
+        raise InputError(f"unknown format {job.format!r}; choose {', '.join(STRUCTURE_WRITERS)}")
+    check_number("min_probability", job.min_probability, 0)
+    check_number("min_coverage", job.min_coverage, 0)
+    options = job.options.copy()
+    options.pop("threads", None)
+    options.pop("progress", None)
+    model = options.get("model")
+    if isinstance(model, str | os.PathLike) and str(model).lower() not in NAMED_MODELS:
+        options["model"] = load_model(model)  # workers may not see the file, and it may change
+    if reagent:
+        resolve_model(options.get("model"), reagent)
+    trial = options | {"model": "none", "constraints": None, "offsets": None}
+    fold("GGGAAACCC", [0.0] * 9, **job.choice, **trial)
+    return replace(job, options=options)

@@ -1,0 +1,1 @@
+"""Tables: lines into cells, which column holds what, and rows into records."""

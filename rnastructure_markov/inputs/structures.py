@@ -1,0 +1,101 @@
+"""Profiles together with structures that the user supplies."""
+
+import os
+from collections.abc import Iterable, Iterator
+from typing import Unpack
+
+import numpy as np
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.sequence import encode
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.formats.detect import STRUCTURE_READERS, detect_format, read_structures
+from rnastructure_markov.formats.dot_bracket import is_structure_line
+from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.formats.source import Readable, Source, as_source
+from rnastructure_markov.inputs.catalogue import is_folder, same_name
+from rnastructure_markov.inputs.loading import ReadOptions, load_profiles
+from rnastructure_markov.inputs.preparation import cut_region
+
+
+def with_structures(
+    input: str, structure: str | None, shape: Readable | None, **options: Unpack[ReadOptions]
+) -> Iterator[tuple[Profile, Structure]]:
+    """Yield each profile with each of its structures.
+
+    `structure` is a file or dot-bracket text; without it, the structures are those in `input`.
+    """
+    source = input if is_folder(input) else Source(input)
+    region = options.get("region")
+    if structure and (pairing := structure_in_text(structure)):
+        for whole in load_profiles(source, shape, **(options | {"region": None})):
+            yield _cut(whole, pairing, region) if region else (whole, pairing)
+        return
+    profiles = load_profiles(source, shape, **options)
+    if structure is not None:
+        yield from _matched(profiles, Source(structure), cut=bool(region))
+    elif isinstance(source, Source) and detect_format(source) in STRUCTURE_READERS:
+        # A profile keeps only its first structure.
+        yield from _matched(profiles, source, cut=bool(region))
+    else:
+        for profile in profiles:
+            if profile.structure is None:
+                raise InputError(f"{profile.name!r} has no structure; give --structure", input)
+            yield profile, profile.structure
+
+
+def _cut(whole: Profile, pairing: Structure, region: str) -> tuple[Profile, Structure]:
+    """The structure may be of the whole RNA, or of the region already."""
+    part = cut_region(whole, region)
+    begin = part.start - whole.start
+    return part, pairing.within(begin, begin + len(part)) if len(pairing) == len(whole) else pairing
+
+
+def structure_in_text(argument: str) -> Structure | None:
+    """Return the structure if an argument is dot-bracket text rather than a file's name."""
+    # os.path, because a long dot-bracket string makes pathlib raise.
+    if is_structure_line(argument) and not os.path.isfile(argument):  # noqa: PTH113
+        return Structure.from_dot_bracket(argument.strip())
+    return None
+
+
+def read_reference(profile: Profile, path: Readable) -> Structure:
+    """Return the first structure in a file that is of this RNA, cut to the profile's positions."""
+    return next(_matched([profile], as_source(path), cut=True))[1]
+
+
+def _matched(
+    profiles: Iterable[Profile], file: Source, cut: bool = False
+) -> Iterator[tuple[Profile, Structure]]:
+    """Match by sequence, and among equal sequences by name.
+
+    With `cut`, a profile of a region also matches a structure of the whole RNA.
+    """
+    by_sequence: dict[bytes, list[NamedStructure]] = {}
+    for entry in read_structures(file):
+        by_sequence.setdefault(encode(entry.sequence).tobytes(), []).append(entry)
+    for profile in profiles:
+        letters = encode(profile.sequence).tobytes()
+        found = [(entry.name, entry.structure) for entry in by_sequence.get(letters, ())]
+        if cut and not found:
+            found = [
+                (entry.name, entry.structure.within(begin, begin + len(letters)))
+                for whole, entries in by_sequence.items()
+                for entry in entries
+                if (begin := profile.start - entry.start) >= 0 and whole.startswith(letters, begin)
+            ]
+        if not found:
+            raise file.error(_mismatch(profile, list(by_sequence)))
+        namesakes = [match for match in found if same_name(match[0], profile.name)]
+        yield from ((profile, structure) for _, structure in namesakes or found)
+
+
+def _mismatch(profile: Profile, sequences: list[bytes]) -> str:
+    message = f"no structure here has the sequence of {profile.name!r}"
+    if len(sequences) != 1:
+        return message
+    other = np.frombuffer(sequences[0], dtype=np.uint8)
+    if len(other) != len(profile):
+        return f"{message}: it has {len(profile)} nucleotides, and the structure {len(other)}"
+    return f"{message}: they first differ at {(other != encode(profile.sequence)).argmax() + 1}"

@@ -1,0 +1,1 @@
+"""What results mean: scores, well-determined regions and support."""

@@ -1,0 +1,201 @@
+"""Pairs as arcs over the sequence: their probabilities, or two structures compared."""
+
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import numpy.typing as npt
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.path import Path
+
+from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.plots.drawing import as_structure, draw_structure
+from rnastructure_markov.plots.figures import Picture
+from rnastructure_markov.plots.profile import bars_track, reactivity_keys
+from rnastructure_markov.plots.style import (
+    BLUE,
+    INK,
+    MAGENTA,
+    MUTED,
+    PROBABILITY,
+    SHARED,
+    letter_colours,
+    line_key,
+    printable,
+    styled,
+)
+from rnastructure_markov.plots.tracks import (
+    TRACK_WIDTH,
+    Rows,
+    Track,
+    fill_path,
+    letters_track,
+    stack_tracks,
+)
+
+if TYPE_CHECKING:
+    from rnastructure_markov.folding.ensemble import Ensemble
+
+Side = tuple[Mapping[str, npt.ArrayLike], str]  # pairs by colour, and a label
+
+# An arc shouldn't be cut by the end of a row, so only a genome is wrapped.
+WIDEST_ROW = 6000
+TALLEST_ARCS = 1.9  # inches
+_RIBBON_CODES = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 3, Path.CLOSEPOLY]
+
+
+@styled
+def plot_arcs(
+    ensemble: "Ensemble",
+    reactivities: npt.ArrayLike | None = None,
+    *,
+    structure: str | Structure | Prediction | None = None,
+    span: tuple[int, int] | None = None,
+    title: str = "",
+    first_position: int = 1,
+) -> Picture:
+    """Plot pair probabilities from 3% up, with a structure mirrored below them if one is given.
+
+    `span` picks a stretch, as a slice does. `first_position` numbers the first nucleotide.
+    """
+    rows = Rows.of(len(ensemble.sequence), span, WIDEST_ROW)
+    keys = probability_keys()
+    sides: list[Side] = [(probability_groups(ensemble), "Pair probability")]
+    if structure is not None:
+        pairs = as_structure(structure, ensemble.sequence).pairs
+        sides.append(({MUTED: pairs}, "Structure"))
+    return _arc_page(ensemble.sequence, reactivities, sides, rows, keys, title, first_position)
+
+
+@styled
+def plot_comparison(
+    sequence: str,
+    first: str | Structure | Prediction,
+    second: str | Structure | Prediction,
+    reactivities: npt.ArrayLike | None = None,
+    *,
+    labels: tuple[str, str] = ("First", "Second"),
+    drawing: bool = False,
+    title: str = "",
+    first_position: int = 1,
+) -> Picture:
+    """Show which pairs two structures share: as arcs, the first above and the second below.
+
+    With `drawing`, the first structure is drawn, and pairs of the second alone are lines over it.
+    """
+    pairing = as_structure(first, sequence)
+    ours, theirs = set(pairing.pairs), set(as_structure(second, sequence).pairs)
+    groups = {SHARED: ours & theirs, BLUE: ours - theirs, MAGENTA: theirs - ours}
+    names = ("In both", f"Only in {labels[0]}", f"Only in {labels[1]}")
+    keys = [
+        line_key(f"{name} ({len(pairs):,})", colour)
+        for name, (colour, pairs) in zip(names, groups.items(), strict=True)
+    ]
+    if drawing:
+        return draw_structure(
+            sequence,
+            pairing,
+            reactivities,
+            title=title,
+            first_position=first_position,
+            pair_colours={pair: colour for colour, pairs in groups.items() for pair in pairs},
+            pair_keys=keys,
+        )
+    sides = [
+        ({colour: sorted(groups[colour]) for colour in (SHARED, own)}, label)
+        for own, label in zip((BLUE, MAGENTA), labels, strict=True)
+    ]
+    rows = Rows.of(len(sequence), None, WIDEST_ROW)
+    return _arc_page(sequence, reactivities, sides, rows, keys, title, first_position)
+
+
+def probability_groups(ensemble: "Ensemble") -> dict[str, npt.NDArray[np.intp]]:
+    """The pairs of each colour, least probable first."""
+    i, j, probabilities = ensemble.pairs
+    classes = PROBABILITY.classes(probabilities)
+    return {
+        colour: np.column_stack([i[classes == k], j[classes == k]]).astype(np.intp)
+        for k, colour in enumerate(PROBABILITY.colours)
+        if k
+    }
+
+
+def probability_keys() -> list[Line2D]:
+    """The legend of `probability_groups`."""
+    return list(map(line_key, PROBABILITY.labels, PROBABILITY.colours))[1:]
+
+
+def _arc_page(
+    sequence: str,
+    reactivities: npt.ArrayLike | None,
+    sides: Sequence[Side],
+    rows: Rows,
+    keys: Sequence[Line2D],
+    title: str,
+    first_position: int,
+) -> Picture:
+    above, *below = arc_tracks(sides, rows)
+    bars, colours = [], [INK] * len(sequence)
+    if reactivities is not None:
+        values = as_reactivities(reactivities, len(sequence))
+        colours = letter_colours(values)
+        # On a genome's scale, single bars would be a smear.
+        if rows.end - rows.start <= WIDEST_ROW:
+            bars = [bars_track(values, rows, height=0.5)]
+            keys = [*keys, *reactivity_keys(values[rows.start : rows.end])]
+    tracks = [*bars, above, *letters_track(sequence, colours, rows), *below]
+    return stack_tracks(tracks, rows, keys, title, first_position)
+
+
+def arc_tracks(sides: Sequence[Side], rows: Rows) -> list[Track]:
+    """A labelled track of arcs by colour and, on the same scale, a second that hangs down."""
+    ribbons = [
+        {colour: _ribbons(pairs, rows) for colour, pairs in groups.items()} for groups, _ in sides
+    ]
+    widest = max((r[:, 1] - r[:, 0]).max(initial=1) for side in ribbons for r in side.values())
+    # Half circles, flattened if they would be too tall.
+    height = float(np.clip(TRACK_WIDTH * widest / rows.width / 2, 0.55, TALLEST_ARCS))
+    if len(rows.slices) > 1:
+        height = min(height, 0.6)
+
+    def track(by_colour: Mapping[str, npt.NDArray[np.float64]], label: str, down: bool) -> Track:
+        def draw(axes: Axes, shown: slice) -> None:
+            for colour, ends in by_colour.items():
+                seen = ends[(ends[:, 1] > shown.start) & (ends[:, 0] < shown.stop - 1)]
+                # An edge keeps hair-thin arcs in sight, differences above all.
+                edge = 0.45 if colour in (BLUE, MAGENTA) and rows.width > 1000 else 0.15
+                fill_path(axes, _ribbon_path(seen), colour, edge * (rows.width > 300))
+            axes.set_ylim((0.51 * widest, 0) if down else (0, 0.51 * widest))
+
+        return Track(height, draw, printable(label, 24))
+
+    return [track(ribbons[k], label, down=k > 0) for k, (_, label) in enumerate(sides)]
+
+
+def _ribbons(pairs: npt.ArrayLike, rows: Rows) -> npt.NDArray[np.float64]:
+    """The outer left, outer right and thickness of each arc that has an end in view.
+
+    Where single pairs can't be told apart, each run of stacked pairs is one ribbon.
+    """
+    i, j = np.asarray(pairs, np.intp).reshape(-1, 2).T
+    seen = ((i >= rows.start) & (i < rows.end)) | ((j >= rows.start) & (j < rows.end))
+    i, j = i[seen], j[seen]
+    if rows.width <= 300:
+        return np.column_stack([i - 0.35, j + 0.35, np.full(len(i), 0.7)])
+    order = np.lexsort((i, i + j))
+    i, j = i[order], j[order]
+    starts = np.flatnonzero((np.diff(i, prepend=-2) != 1) | (np.diff(j, prepend=-2) != -1))
+    return np.column_stack([i[starts] - 0.5, j[starts] + 0.5, np.diff(starts, append=len(i))])
+
+
+def _ribbon_path(ribbons: npt.NDArray[np.float64]) -> Path:
+    left, right, thickness = ribbons.T
+    middle, outer = (left + right) / 2, (right - left) / 2
+    # One cubic curve with these handles is within 2% of a half circle.
+    half_circle = np.array([-1, -1 + 4j / 3, 1 + 4j / 3, 1])
+    there, back = np.outer(outer, half_circle), np.outer(outer - thickness, half_circle[::-1])
+    points = (np.hstack([there, back, there[:, :1]]) + middle[:, None]).ravel()
+    return Path(np.column_stack([points.real, points.imag]), np.tile(_RIBBON_CODES, len(ribbons)))

@@ -1,0 +1,1 @@
+"""Where each nucleotide goes in a drawing."""

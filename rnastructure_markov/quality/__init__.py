@@ -1,0 +1,1 @@
+"""Checks of a profile: its reagent, scale and register."""
