@@ -6,8 +6,6 @@ from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-import numpy as np
-
 from rnastructure_markov.batch.store import ChunkResult
 from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
 from rnastructure_markov.core.prediction import Prediction
@@ -16,8 +14,8 @@ from rnastructure_markov.execution.tasks import job_of, room_for, task_options
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
 from rnastructure_markov.formats.table.writing import write_tsv
-from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
 from rnastructure_markov.pipelines import result_files
 from rnastructure_markov.pipelines.folds import (
     MethodOptions,
@@ -25,6 +23,7 @@ from rnastructure_markov.pipelines.folds import (
     options_for,
 )
 from rnastructure_markov.pipelines.result_files import tsv_line
+from rnastructure_markov.quality.assessment import Coverage
 
 DONE, SKIPPED, FAILED = "done", "skipped", "failed"
 SUMMARY, PROBABILITIES, ENTROPY = "summary.tsv", "probabilities.tsv", "entropy.tsv"
@@ -109,10 +108,10 @@ class BatchJob:
         if self.max_length is not None and length > self.max_length:
             reason = f"longer than --max-length {self.max_length}"
         elif record.reactivities is not None:
-            measured = length - np.count_nonzero(np.isnan(record.reactivities))
-            probed = length - len(record.primers)
+            coverage = Coverage.of(record)
+            measured, probed = coverage.measured, len(coverage.values)
             if measured == 0 or measured < self.min_coverage * probed:
-                reason = f"only {measured} of {probed} nucleotides have data"
+                reason = f"only {measured} of {probed} {coverage.counted} have data"
         return Outcome(record.name, SKIPPED, reason, length) if reason else record
 
     def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:

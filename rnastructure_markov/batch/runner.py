@@ -26,11 +26,12 @@ from rnastructure_markov.execution.mapping import unordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work
 from rnastructure_markov.folding.options import check_number
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
 from rnastructure_markov.formats.source import Source
-from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
 from rnastructure_markov.inputs.catalogue import is_folder
 from rnastructure_markov.inputs.fingerprints import content_of, describe
-from rnastructure_markov.inputs.loading import ReadOptions, Unloaded, try_profiles
+from rnastructure_markov.inputs.loading import Unloaded, try_profiles
+from rnastructure_markov.inputs.options import ReadOptions
 from rnastructure_markov.pipelines.folds import warn_of_idle_options
 from rnastructure_markov.probing.models import NAMED_MODELS, load_model, resolve_model
 

@@ -19,7 +19,7 @@ from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.errors import InputError, InputWarning, TooLargeError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.options import EnergyOptions, Settings
-from rnastructure_markov.formats.detect import read_records
+from rnastructure_markov.formats.registry import read_records
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.inputs.catalogue import is_folder, peek
 from rnastructure_markov.inputs.fingerprints import content_of

@@ -10,23 +10,24 @@ from rnastructure_markov.cli.input_options import Inputs, Reading
 from rnastructure_markov.cli.output_options import open_output
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.detect import read_records, read_structures
+from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.dp import read_dp, write_dp
 from rnastructure_markov.formats.output import FileNamer
-from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.formats.records import NamedStructure, structures_in
+from rnastructure_markov.formats.registry import (
+    STRUCTURE_WRITERS,
+    read_records,
+    usual_ending,
+    writers,
+)
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.formats.tracks import write_bp
-from rnastructure_markov.formats.writers import (
-    PROFILE_WRITERS,
-    SEQUENCE_WRITERS,
-    STRUCTURE_WRITERS,
-    format_named,
-)
 from rnastructure_markov.inputs.catalogue import select
 from rnastructure_markov.inputs.loading import load_profiles
 
 Entry = TypeVar("Entry", Profile, NamedStructure)
 
+SEQUENCE_WRITERS, PROFILE_WRITERS = writers(Holds.SEQUENCES), writers(Holds.REACTIVITIES)
 FORMATS = (*SEQUENCE_WRITERS, *PROFILE_WRITERS, *STRUCTURE_WRITERS, "dp", "bp")
 _WITH_LETTERS = ("map", "tsv", "csv")
 
@@ -50,7 +51,7 @@ def command(
     ] = None,
 ) -> None:
     """Turn a file of sequences, reactivities, structures or probabilities into another format."""
-    kind = format_named(to or output or "")
+    kind = usual_ending(to or output or "")
     if kind not in FORMATS:
         raise InputError(f"name the output's format with --format: {', '.join(FORMATS)}")
     reading, options = inputs.reading, inputs.reading.options()
@@ -64,9 +65,7 @@ def command(
         _write(inputs, output, kind, PROFILE_WRITERS[kind], profiles)
     elif kind in STRUCTURE_WRITERS:
         _refuse_options(kind, reading, "record")
-        _write(
-            inputs, output, kind, STRUCTURE_WRITERS[kind], _structures(inputs.input, reading.record)
-        )
+        _write(inputs, output, kind, STRUCTURE_WRITERS[kind], _structures(inputs.input, reading))
     else:
         _refuse_options(kind, reading, "record")
         source = Source(inputs.input)
@@ -80,7 +79,7 @@ def command(
 
 def _refuse_options(kind: str, reading: Reading, *allowed: str) -> None:
     for option, default in vars(Reading()).items():
-        if option not in allowed and getattr(reading, option) != default:
+        if option not in (*allowed, "input_format") and getattr(reading, option) != default:
             raise InputError(f"--{option} doesn't apply when writing {kind}")
 
 
@@ -90,14 +89,9 @@ def _with_data(profile: Profile) -> Profile:
     return profile
 
 
-def _structures(path: str, wanted: str | None) -> Iterator[NamedStructure]:
-    if wanted is None:
-        return read_structures(path)
-    record = select(read_records(path), wanted)
-    sequence = record.checked_sequence()
-    if record.structure is None:
-        raise InputError(f"{record.name!r} has no structure", record.path)
-    return iter([NamedStructure(record.name, sequence, record.structure, record.energy)])
+def _structures(path: str, reading: Reading) -> Iterator[NamedStructure]:
+    records = read_records(path, format=reading.input_format)
+    return structures_in(records if reading.record is None else [select(records, reading.record)])
 
 
 def _write(

@@ -64,11 +64,14 @@ class DatasetOptions:
 
     def load(self) -> "Dataset":
         from rnastructure_markov.datasets.loading import load_dataset
-        from rnastructure_markov.datasets.reference_sets import prepare_dataset
 
-        dataset = load_dataset(self.dataset, families=self.families, nesting=self.nesting)
-        reagent = self.reagent and self.reagent.lower()
-        return prepare_dataset(dataset, normalise=self.normalise.lower(), reagent=reagent)
+        return load_dataset(
+            self.dataset,
+            families=self.families,
+            nesting=self.nesting,
+            normalise=self.normalise.lower(),
+            reagent=self.reagent and self.reagent.lower(),
+        )
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,4 @@
-"""The options with which every command reads its input.
-
-A command takes `inputs: Inputs`, and folds each of `inputs.profiles()` with that profile's own
-`reagent`, and with lower case unpaired if its `case_matters`.
-"""
+"""The options with which every command reads its input."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,14 +8,18 @@ import typer
 
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.records import reagent_kind
-from rnastructure_markov.inputs.loading import (
-    ReadOptions,
-    Unloaded,
-    load_profile,
-    load_profiles,
-    try_profiles,
-)
+from rnastructure_markov.formats.registry import FORMATS
+from rnastructure_markov.inputs.loading import load_profile, load_profiles
+from rnastructure_markov.inputs.options import ReadOptions
 
+FormatOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FORMAT",
+        help=f"One of {', '.join(sorted(format.name for format in FORMATS if format.read))}. "
+        "With --shape, a format of reactivities is that file's. [default: told by the content]",
+    ),
+]
 RecordOption = Annotated[
     str | None,
     typer.Option(metavar="NAME|NUMBER", help="Read only this record of a file that has many."),
@@ -64,6 +64,7 @@ class Reading:
             "profiles, and refuses any other that is far off scale.",
         ),
     ] = "auto"
+    input_format: FormatOption = None
     record: RecordOption = None
     column: ColumnOption = None
     offset: OffsetOption = 0
@@ -76,6 +77,7 @@ class Reading:
         rule = self.normalise.lower().replace("boxplot", "box-plot").replace("rize", "rise")
         return ReadOptions(
             replicates=tuple(self.replicate or ()),
+            input_format=self.input_format,
             record=self.record,
             column=self.column,
             offset=self.offset,
@@ -105,7 +107,3 @@ class Inputs:
     def profile(self) -> Profile:
         """Return the one profile, for a command that takes a single RNA."""
         return load_profile(self.input, self.reading.shape, **self.reading.options())
-
-    def attempts(self) -> Iterator[Profile | Unloaded]:
-        """Yield a profile, or the reason that there is none, for every record."""
-        return try_profiles(self.input, self.reading.shape, **self.reading.options())

@@ -8,6 +8,7 @@ import typer
 
 from rnastructure_markov.cli.input_options import (
     ColumnOption,
+    FormatOption,
     Inputs,
     OffsetOption,
     Reading,
@@ -26,6 +27,7 @@ def command(
         str | None,
         typer.Option(metavar="FILE", help="A known structure to check the data against."),
     ] = None,
+    input_format: FormatOption = None,
     record: RecordOption = None,
     column: ColumnOption = None,
     offset: OffsetOption = 0,
@@ -41,6 +43,7 @@ def command(
         file,
         sequence=sequence,
         reference=reference,
+        input_format=input_format,
         record=record,
         column=column,
         offset=offset,

@@ -14,7 +14,8 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.output import atomic_write, refuse_same_file
-from rnastructure_markov.formats.writers import STRUCTURE_WRITERS, format_named
+from rnastructure_markov.formats.registry import STRUCTURE_WRITERS, usual_ending
+from rnastructure_markov.formats.source import without_compression
 from rnastructure_markov.pipelines.result_files import named
 
 OutputOption = Annotated[
@@ -45,7 +46,7 @@ class StructureFormat(StrEnum):
 def ending(path: str | None, formats: Iterable[str]) -> str:
     """The format that an output's extension names. One that promises other content is refused."""
     name = Path(path or "").name
-    kind = format_named(name) if "." in name.lower().removesuffix(".gz") else ""
+    kind = usual_ending(name) if "." in without_compression(name) else ""
     if kind in _TELLING_ENDINGS and kind not in (known := list(formats)):
         advice = f"choose another name, or --format {'|'.join(known)}"
         raise InputError(f"this command doesn't write {kind}; {advice}", path)

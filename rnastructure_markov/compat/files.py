@@ -38,7 +38,7 @@ def read_sequence(path: str) -> tuple[str, str]:
 
 def read_structure_file(path: str) -> list[NamedStructure]:
     """Read a CT or dot-bracket file. A structure with no title has an empty name."""
-    from rnastructure_markov.formats.detect import read_structures
+    from rnastructure_markov.formats.registry import read_structures
 
     return [
         entry if (entry.title or "").strip() else replace(entry, name="", title="")

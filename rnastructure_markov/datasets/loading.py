@@ -1,45 +1,39 @@
 """Reading a dataset: three files for each RNA, or the authors' three files of records."""
 
 import os
-import warnings
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
-from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.errors import InputError, naming, warn
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.sequence import N, encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.folding.nesting import nested_by_energy, nested_by_pairs
+from rnastructure_markov.formats.blocks import headed_blocks
 from rnastructure_markov.formats.ct import read_ct
-from rnastructure_markov.formats.dot_bracket import is_structure_line, read_dot_bracket
+from rnastructure_markov.formats.description import Holds
+from rnastructure_markov.formats.dot_bracket import is_structure_line
 from rnastructure_markov.formats.families import read_families
-from rnastructure_markov.formats.fasta import headed_blocks, read_fasta
-from rnastructure_markov.formats.placement import locate, spread
-from rnastructure_markov.formats.records import NamedStructure, Rows
-from rnastructure_markov.formats.shape import headed_shape_records, read_shape_rows
+from rnastructure_markov.formats.records import Record, structures_in
+from rnastructure_markov.formats.registry import endings, read_records
 from rnastructure_markov.formats.source import Source
+from rnastructure_markov.inputs.loading import Reporter
+from rnastructure_markov.inputs.options import Reading
+from rnastructure_markov.inputs.preparation import prepare
 
 NESTINGS = ("energy", "pairs")
 FAMILIES_FILE = "families.tsv"
 NESTED_FOLDER = "nested"
+_USUAL = {"sequence": ".fa", "reactivities": ".shape", "structure": ".ct"}
 _ROLES = {
-    "sequence": (".fa", ".fasta"),
+    "sequence": endings(Holds.SEQUENCES),
     "reactivities": (".shape",),
-    "structure": (".ct", ".dot", ".dbn", ".db"),
+    "structure": endings(Holds.STRUCTURES),
 }
-
-
-@dataclass(frozen=True)
-class _Entry:
-    name: str
-    sequence: str
-    reactivities: FloatArray
-    reference: Structure
 
 
 def load_dataset(
@@ -47,6 +41,8 @@ def load_dataset(
     *,
     families: str | os.PathLike[str] | None = None,
     nesting: str | None = None,
+    normalise: str = "none",
+    reagent: str | None = "shape",
 ) -> Dataset:
     """Read a folder, or the FASTA file of the authors' layout; docs/datasets.md has both.
 
@@ -62,21 +58,36 @@ def load_dataset(
         raise InputError(f"there is no such dataset{hint}", path)
     folder = path if path.is_dir() else path.parent
     trios = _find_trios(folder, None if path.is_dir() else path.stem)
-    entries = [entry for stem, files in trios.items() for entry in _read_trio(stem, files)]
+    reading = Reading(normalise=normalise, reagent=reagent)
+    profiles = [each for stem, files in trios.items() for each in _read_trio(stem, files, reading)]
+    if (normalise, reagent) != ("none", "shape"):
+        reporter = Reporter()
+        for profile in profiles:
+            reporter.tell(profile)
+        reporter.finish()
     if families is None and (folder / FAMILIES_FILE).exists():
         families = folder / FAMILIES_FILE
-    names = [entry.name for entry in entries]
-    family_of = _match_families(names, families, folder, complete=path.is_dir())
-    return Dataset(
-        ReferenceRna(
-            entry.name,
-            family_of[entry.name],
-            entry.sequence,
-            entry.reactivities,
-            entry.reference,
-            _nested(entry, folder, nesting),
-        )
-        for entry in entries
+    family_of = _match_families([p.name for p in profiles], families, folder, path.is_dir())
+    return Dataset(_reference_rna(p, family_of[p.name], folder, nesting) for p in profiles)
+
+
+def _reference_rna(
+    profile: Profile, family: str, folder: Path, nesting: str | None
+) -> ReferenceRna:
+    assert profile.structure is not None
+    name, sequence, known = profile.name, profile.sequence, profile.structure
+    nested = nested_by_pairs(known) if nesting == "pairs" else None
+    file = folder / NESTED_FOLDER / f"{name}.ct"
+    if nesting is None and file.parent == folder / NESTED_FOLDER and file.is_file():
+        nested = next(read_ct(file)).structure
+        if not (
+            len(nested) == len(known) and set(nested.pairs) <= set(known.pairs) and nested.is_nested
+        ):
+            warn(f"{file} isn't a nested part of {name}'s reference, so it is not used")
+            nested = None
+    nested = nested or nested_by_energy(sequence, known)
+    return ReferenceRna(
+        name, family, sequence, profile.values_or_missing(), known, nested, profile.reagent
     )
 
 
@@ -92,57 +103,47 @@ def _find_trios(folder: Path, only: str | None) -> dict[str, dict[str, Path]]:
     if not trios:
         raise InputError("no RNAs were found; each needs NAME.fa, NAME.shape and NAME.ct", folder)
     for stem, trio in trios.items():
-        for role, suffixes in _ROLES.items():
+        for role in _ROLES:
             if role not in trio:
-                raise InputError(f"{stem} has no {role}: {stem}{suffixes[0]} is missing", folder)
+                raise InputError(f"{stem} has no {role}: {stem}{_USUAL[role]} is missing", folder)
     return dict(sorted(trios.items()))
 
 
-def _read_trio(stem: str, files: Mapping[str, Path]) -> Iterator[_Entry]:
-    shape = Source(files["reactivities"])
-    with _naming(stem):
-        sequences = list(read_fasta(files["sequence"]))
-        structures = list(_read_references(Source(files["structure"])))
-        if next(headed_blocks(shape)).line is None:
-            profiles: list[tuple[str, Rows | InputError | None]] = [(stem, read_shape_rows(shape))]
-        else:
-            profiles = [(r.name, r.fault or r.rows) for r in headed_shape_records(shape)]
-    if len(sequences) == len(profiles) == 1:
-        # Titles inside one RNA's files are free text; of several structures the first counts.
-        names, sequence_of = [stem], {stem: sequences[0].sequence}
-        rows_of, structure_of = {stem: profiles[0][1]}, {stem: structures[0]}
-    else:
-        listed = {
-            "sequence": [record.name for record in sequences],
-            "reactivities": [name for name, _ in profiles],
-            "structure": [record.name for record in structures],
+def _read_trio(stem: str, files: Mapping[str, Path], reading: Reading) -> Iterator[Profile]:
+    with naming(stem):
+        records = {
+            "sequence": list(read_records(files["sequence"])),
+            "reactivities": list(read_records(files["reactivities"], format="shape")),
+            "structure": list(_read_references(Source(files["structure"]))),
         }
-        _check_same_records(listed, files)
-        names, rows_of = listed["sequence"], dict(profiles)
-        sequence_of = {record.name: record.sequence for record in sequences}
-        structure_of = {record.name: record for record in structures}
-    for name in names:
-        sequence, structure = sequence_of[name], structure_of[name]
-        with _naming(name):
+    if len(records["sequence"]) == len(records["reactivities"]) == 1:
+        # Titles inside one RNA's files are free text; of several structures the first counts.
+        records = {role: [replace(found[0], name=stem)] for role, found in records.items()}
+    _check_same_records({role: [r.name for r in found] for role, found in records.items()}, files)
+    data, structures = (
+        {r.name: r for r in records[role]} for role in ("reactivities", "structure")
+    )
+    for record in records["sequence"]:
+        with naming(record.name):
+            (known,) = structures_in([structures[record.name]])
             roles = f"structure ({files['structure']})", "sequence"
-            check_same_rna(sequence, structure.sequence, roles)
-            reactivities = _reactivities(rows_of[name], sequence, files["reactivities"])
-        yield _Entry(name, sequence, reactivities, structure.structure)
+            check_same_rna(record.checked_sequence(), known.sequence, roles)
+            _check_complete(data[record.name], len(known.sequence))
+            yield prepare(replace(record, structure=known.structure), [data[record.name]], reading)
 
 
-def _read_references(source: Source) -> Iterator[NamedStructure]:
+def _read_references(source: Source) -> Iterator[Record]:
     """Beside a FASTA file, dot-bracket records need not repeat their sequences."""
-    if source.name.lower().endswith(".ct"):
-        yield from read_ct(source)
-    elif not any(is_structure_line(text) for _, text in next(headed_blocks(source)).lines()[:1]):
-        yield from read_dot_bracket(source)
-    else:
-        for block in headed_blocks(source):
-            name, marks = block.record(source).name, "".join(block.text.split())
-            try:
-                yield NamedStructure(name, "N" * len(marks), Structure.from_dot_bracket(marks))
-            except InputError as error:
-                raise source.error(f"{name}: {error}", block.line) from None
+    if not any(is_structure_line(text) for _, text in next(headed_blocks(source)).lines()[:1]):
+        yield from read_records(source)
+        return
+    for block in headed_blocks(source):
+        record, marks = block.record(source), "".join(block.text.split())
+        try:
+            record.sequence, record.structure = "N" * len(marks), Structure.from_dot_bracket(marks)
+        except InputError as error:
+            raise source.error(f"{record.name}: {error}", block.line) from None
+        yield record
 
 
 def _check_same_records(listed: Mapping[str, list[str]], files: Mapping[str, Path]) -> None:
@@ -173,19 +174,18 @@ def check_same_rna(sequence: str, other: str, roles: tuple[str, str]) -> None:
         )
 
 
-def _reactivities(rows: Rows | InputError | None, sequence: str, path: Path) -> FloatArray:
-    if not isinstance(rows, Rows):
-        raise rows or InputError("there are no reactivities", path)
+def _check_complete(data: Record, length: int) -> None:
+    if (rows := data.rows) is None or data.fault:
+        raise data.fault or InputError("there are no reactivities", data.path)
     count = len(rows.values)
     # A sparse file is fine. One that lists every position and then stops has lost its end.
     listed_in_full = rows.positions is None or np.array_equal(rows.positions, range(1, count + 1))
-    if listed_in_full and count != len(sequence):
+    if listed_in_full and count != length:
         raise rows.error(
-            f"the lengths differ: there are {count} reactivities for {len(sequence)} nucleotides"
-            + "; write -999 for those without data" * (count < len(sequence)),
+            f"the lengths differ: there are {count} reactivities for {length} nucleotides"
+            + "; write -999 for those without data" * (count < length),
             count,
         )
-    return spread(rows.values, locate(rows, sequence), len(sequence))
 
 
 def _match_families(
@@ -208,25 +208,3 @@ def _match_families(
             if name not in families and "/" not in name:
                 raise InputError(f"{name} is listed, but its files are missing", table)
     return families
-
-
-def _nested(entry: _Entry, folder: Path, nesting: str | None) -> Structure:
-    if nesting == "pairs":
-        return nested_by_pairs(entry.reference)
-    file = folder / NESTED_FOLDER / f"{entry.name}.ct"
-    if nesting is None and file.parent == folder / NESTED_FOLDER and file.is_file():
-        given = next(read_ct(file)).structure
-        fits = len(given) == len(entry.reference) and set(given.pairs) <= set(entry.reference.pairs)
-        if fits and given.is_nested:
-            return given
-        message = f"{file} isn't a nested part of {entry.name}'s reference, so it is not used"
-        warnings.warn(message, InputWarning, stacklevel=2)
-    return nested_by_energy(entry.sequence, entry.reference)
-
-
-@contextmanager
-def _naming(name: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None

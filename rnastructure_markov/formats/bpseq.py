@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.pair_rows import damaged, read_partner_rows, split_row, split_title
-from rnastructure_markov.formats.records import Entry, NamedStructure, intact, one_line
-from rnastructure_markov.formats.source import Readable, Source, as_source, excerpt
+from rnastructure_markov.formats.description import Format, Holds, Sample
+from rnastructure_markov.formats.pair_rows import read_partner_rows, titled
+from rnastructure_markov.formats.records import NamedStructure, Record, one_line
+from rnastructure_markov.formats.source import Source, excerpt
+from rnastructure_markov.formats.table.cells import split_row
+from rnastructure_markov.formats.table.columns import is_header
 
 
 def is_bpseq_row(cells: list[str]) -> bool:
@@ -14,13 +17,19 @@ def is_bpseq_row(cells: list[str]) -> bool:
     return len(cells) == 3 and cells[1].isalpha() and (cells[0] + cells[2]).isdecimal()
 
 
-def read_bpseq(path: Readable) -> Iterator[NamedStructure]:
+def _is_bpseq(sample: Sample) -> bool:
+    """ViennaRNA's three columns look the same until a value isn't a whole number."""
+    source, head = sample.source, sample.rows
+    if source.ending in (".bpseq", ".shape", ".csv", ".tsv"):
+        return source.ending == ".bpseq"
+    if not is_bpseq_row(head[-1]) or any(len(c) == 3 and is_header(c) for c in head):
+        return False
+    rows = (split_row(text) for _, text in source.lines())
+    return all(is_bpseq_row(cells) for cells in rows if cells and cells[0].isdecimal())
+
+
+def bpseq_records(source: Source) -> Iterator[Record]:
     """Yield each structure, letter case kept. A new one starts at position 1."""
-    return intact(bpseq_entries(as_source(path)))
-
-
-def bpseq_entries(source: Source) -> Iterator[Entry]:
-    """As `read_bpseq`, but go on past a damaged structure."""
     title = next_title = ""
     rows: list[tuple[int, str, str, str]] = []
     faults: list[InputError] = []
@@ -53,15 +62,13 @@ def _is_damaged_row(cells: list[str], among_rows: bool) -> bool:
 
 def _entry(
     source: Source, title: str, rows: list[tuple[int, str, str, str]], faults: list[InputError]
-) -> Entry:
+) -> Record:
     if faults:
-        return damaged(source, title, faults[0])
+        return titled(source, title, fault=faults[0])
     try:
-        sequence, structure, start = read_partner_rows(source, rows)
+        return read_partner_rows(source, title, rows)
     except InputError as error:
-        return damaged(source, title, error)
-    name, energy = split_title(title)
-    return NamedStructure(name or source.stem, sequence, structure, energy, title, start)
+        return titled(source, title, fault=error)
 
 
 def write_bpseq(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
@@ -71,3 +78,6 @@ def write_bpseq(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
         handle.write(f"# {energy}{one_line(entry.name)}\n")
         rows = enumerate(zip(entry.sequence, entry.structure.partners.tolist(), strict=True), 1)
         handle.writelines(f"{i} {letter} {partner + 1}\n" for i, (letter, partner) in rows)
+
+
+BPSEQ = Format("bpseq", Holds.STRUCTURES, (".bpseq",), _is_bpseq, bpseq_records, write_bpseq)

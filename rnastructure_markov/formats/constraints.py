@@ -4,6 +4,7 @@ import re
 from typing import TextIO
 
 from rnastructure_markov.core.constraints import Constraints
+from rnastructure_markov.formats.description import Format, Holds
 from rnastructure_markov.formats.source import Readable, Source, as_source, excerpt
 
 SECTION_START = re.compile(r"\s*(DS|SS|Mod|Pairs|FMN|FMS|Forbids)\s*:", re.IGNORECASE)
@@ -98,3 +99,11 @@ def write_constraints(handle: TextIO, constraints: Constraints) -> None:
     for heading, entries in sections.items():
         end = "-1 -1" if heading.lower() in _PAIR_SECTIONS else "-1"
         handle.write("\n".join([f"{heading}:", *entries, end]) + "\n")
+
+
+CONSTRAINTS = Format(
+    "constraints",
+    Holds.OTHER,
+    test=lambda sample: sample.announces(SECTION_START),
+    refusal="this file holds constraints, not a sequence, profile or structure",
+)

@@ -10,9 +10,11 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.pair_rows import damaged, read_partner_rows, split_row, split_title
-from rnastructure_markov.formats.records import Entry, NamedStructure, intact, one_line
+from rnastructure_markov.formats.description import Format, Holds, Sample
+from rnastructure_markov.formats.pair_rows import read_partner_rows, titled
+from rnastructure_markov.formats.records import NamedStructure, Record, one_line, structures_in
 from rnastructure_markov.formats.source import Line, Readable, Source, as_source, excerpt
+from rnastructure_markov.formats.table.cells import split_row
 
 _HEADER = re.compile(r"\s*(\d{1,9})(?:[\s,;](.*))?$", re.ASCII)
 _PLAIN_ROW = re.compile(r"\s*\d+\s+[A-Za-z](?:\s+\d+){3}", re.ASCII)  # quicker than is_ct_row
@@ -24,12 +26,19 @@ def is_ct_row(cells: list[str]) -> bool:
     return all(n.isdecimal() and len(n) < 10 for n in numbers) and cells[1].isalpha()
 
 
+def _is_ct(sample: Sample) -> bool:
+    return sample.source.ending == ".ct" or any(
+        is_ct_row(cells) and int(cells[2]) + 1 == int(cells[0]) == int(cells[3]) - 1
+        for cells in sample.rows
+    )
+
+
 def read_ct(path: Readable) -> Iterator[NamedStructure]:
     """Yield each structure, letter case kept. A pair listed from one side only gets a warning."""
-    return intact(ct_entries(as_source(path)))
+    return structures_in(ct_records(as_source(path)))
 
 
-def ct_entries(source: Source) -> Iterator[Entry]:
+def ct_records(source: Source) -> Iterator[Record]:
     """As `read_ct`, but go on past a damaged structure."""
     lines: Iterator[Line] = (line for line in source.lines() if not line[1].startswith("#"))
     above: list[Line] = []
@@ -62,7 +71,7 @@ def ct_entries(source: Source) -> Iterator[Entry]:
                 )
             yield _structure(source, title, rows)
         except InputError as error:
-            yield damaged(source, title.strip(",; \t"), error)
+            yield titled(source, title, fault=error)
 
 
 def _blocks(lines: Iterator[Line]) -> Iterator[list[Line]]:
@@ -87,15 +96,13 @@ def _is_header(text: str, below: str) -> bool:
     return bool(header and is_ct_row(next_cells) and int(header[1]) + 1 != int(next_cells[0]))
 
 
-def _structure(source: Source, title: str, lines: list[Line]) -> NamedStructure:
+def _structure(source: Source, title: str, lines: list[Line]) -> Record:
     rows = []
     for number, text in lines:
         if len(cells := split_row(text)) < 5 or not cells[2].isdecimal():
             raise source.error(f"{excerpt(text.strip())} is not a row of a CT file", number)
         rows.append((number, cells[0], cells[1], cells[4]))
-    sequence, structure, start = read_partner_rows(source, rows)
-    name, energy = split_title(title.strip(",; \t"))
-    return NamedStructure(name or source.stem, sequence, structure, energy, title, start)
+    return read_partner_rows(source, title, rows)
 
 
 def write_ct(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
@@ -133,3 +140,6 @@ def _format_rows(entry: NamedStructure, width: int) -> str:
 @lru_cache(maxsize=16)
 def _numerals(bits: int, width: int) -> npt.NDArray[np.bytes_]:
     return np.array([b"%*d" % (width, number) for number in range(1 << bits)], f"S{width}")
+
+
+CT = Format("ct", Holds.STRUCTURES, (".ct",), _is_ct, ct_records, write_ct, preference=2)

@@ -10,10 +10,13 @@ from typing import TextIO
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.formats.fasta import headed_blocks
-from rnastructure_markov.formats.pair_rows import damaged, split_title
-from rnastructure_markov.formats.records import Entry, NamedStructure, intact, one_line
-from rnastructure_markov.formats.source import Line, Readable, Source, as_source
+from rnastructure_markov.formats.blocks import headed_blocks
+from rnastructure_markov.formats.description import Format, Holds, Sample
+from rnastructure_markov.formats.fasta import starts_with_sequence
+from rnastructure_markov.formats.pair_rows import titled
+from rnastructure_markov.formats.records import NamedStructure, Record, one_line
+from rnastructure_markov.formats.shape import starts_with_values
+from rnastructure_markov.formats.source import Line, Source
 
 _TRAILING_ENERGY = re.compile(r"\s[(\[{]?\s*([+-]?\d+(?:\.\d+)?)\s*[)\]}]?\s*$")
 _SEQUENCE_LINE = re.compile(r"[A-Za-z&\s]+")
@@ -35,13 +38,21 @@ def _split_side_title(text: str) -> tuple[str, str]:
     return (marks, title) if is_title else (text, "")
 
 
-def read_dot_bracket(path: Readable) -> Iterator[NamedStructure]:
+def _is_dot_bracket(sample: Sample) -> bool:
+    if "(" in sample.lines[0] and is_structure_line(sample.lines[0]):
+        return True
+    if not starts_with_sequence(sample):
+        return False
+    found = [
+        any(map(is_structure_line, lines[len(lines[0].strip()) == 1 :]))
+        and not starts_with_values(lines[0])
+        for lines in sample.blocks
+    ]
+    return 2 * sum(found) >= len(found) > 0
+
+
+def dot_bracket_records(source: Source) -> Iterator[Record]:
     """Yield each structure, letter case kept. Chain breaks (&) are dropped."""
-    return intact(dot_bracket_entries(as_source(path)))
-
-
-def dot_bracket_entries(source: Source) -> Iterator[Entry]:
-    """As `read_dot_bracket`, but go on from a damaged record to the next title or sequence."""
     sequence = ""
     for block in headed_blocks(source):
         for letters, lines in _by_sequence(block.lines()):
@@ -53,7 +64,7 @@ def dot_bracket_entries(source: Source) -> Iterator[Entry]:
                     sequence = _read_sequence(source, letters, lines)
                 yield from _read_structures(source, block.title, sequence, lines)
             except InputError as error:
-                yield damaged(source, block.title, error)
+                yield titled(source, block.title, fault=error)
 
 
 def _by_sequence(body: list[Line]) -> Iterator[tuple[list[Line], list[Line]]]:
@@ -89,7 +100,7 @@ def _read_sequence(source: Source, letters: list[Line], below: list[Line]) -> st
 
 def _read_structures(
     source: Source, title: str, sequence: str, lines: list[Line]
-) -> Iterator[NamedStructure]:
+) -> Iterator[Record]:
     marks = ""
     for number, line in lines:
         text, own_title = _split_side_title(line)
@@ -103,9 +114,8 @@ def _read_structures(
             structure = Structure.from_dot_bracket(marks)
         except InputError as error:
             raise source.error(error, number) from None
-        name, title_energy = split_title(own_title or title)
-        stated = float(energy[1]) if energy else title_energy
-        yield NamedStructure(name or source.stem, sequence, structure, stated, own_title or title)
+        stated = {"energy": float(energy[1])} if energy else {}
+        yield titled(source, own_title or title, sequence=sequence, structure=structure, **stated)
         marks = ""
     if marks:
         raise source.error(
@@ -119,3 +129,14 @@ def write_dot_bracket(handle: TextIO, structures: Iterable[NamedStructure]) -> N
         energy = "" if entry.energy is None else f" ({round(entry.energy, 2) + 0.0:.2f})"
         marks = entry.structure.dot_bracket
         handle.write(f">{one_line(entry.name)}\n{entry.sequence}\n{marks}{energy}\n")
+
+
+DOT_BRACKET = Format(
+    "dot-bracket",
+    Holds.STRUCTURES,
+    (".dbn", ".db", ".dot", ".bracket"),
+    _is_dot_bracket,
+    dot_bracket_records,
+    write_dot_bracket,
+    preference=3,
+)

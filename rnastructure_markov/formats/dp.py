@@ -8,6 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.formats.description import Format, Holds
 from rnastructure_markov.formats.records import Positions
 from rnastructure_markov.formats.source import Readable, as_source
 from rnastructure_markov.formats.table.cells import parse_positions, parse_values
@@ -65,3 +66,11 @@ def write_dp(
     handle.write(f"{length}\ni\tj\t-log10(Probability)\n")
     rows = zip((left[order] + 1).tolist(), (right[order] + 1).tolist(), logs.tolist(), strict=True)
     handle.writelines(f"{first}\t{second}\t{log:.6g}\n" for first, second, log in rows)
+
+
+DOT_PLOT = Format(
+    "dp",
+    Holds.OTHER,
+    test=lambda sample: sample.announces(DP_HEADER),
+    refusal="this file holds pair probabilities, not a sequence, profile or structure",
+)

@@ -2,31 +2,32 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.sequence import check_sequence
+from rnastructure_markov.formats.blocks import headed_blocks
+from rnastructure_markov.formats.description import Format, Holds, Sample
 from rnastructure_markov.formats.records import Record, one_line
 from rnastructure_markov.formats.source import (
-    Line,
-    Readable,
     Source,
-    as_source,
-    excerpt,
-    is_comment,
-    numbered_lines,
 )
+from rnastructure_markov.formats.table.cells import is_number
 
 # Spaces, alignment gaps, and the running count that starts a line copied from GenBank.
 _FILLER = re.compile(r"^\s*\d+\s|[\s.-]+|[,;]+$")
-_HEADER_MARK = re.compile(r"\n[ \t]*>")
-_NUCLEOTIDES = re.compile(r"[ACGUTN\s.-]+", re.IGNORECASE)
+SEQUENCE_LINE = re.compile(
+    r"\s*(\d+\s+(?=[A-Z]{4}))?[ACGUTN][ACGUTNXRYSWKMBDHV&\s-]*", re.IGNORECASE
+)
 
 
-def read_fasta(path: Readable) -> Iterator[Profile]:
-    """Yield each sequence, letter case kept. Its name is the whole header line."""
-    return (record.as_sequence() for record in fasta_records(as_source(path)))
+def starts_with_sequence(sample: Sample) -> bool:
+    """Whether a file has a ">" line, or else bare letters and no numbers."""
+    return sample.headed or (
+        any(len(text) > 3 and SEQUENCE_LINE.fullmatch(text) for text in sample.lines[:3])
+        and not any(cells and is_number(cells[-1]) for cells in sample.rows)
+    )
 
 
 def fasta_records(source: Source) -> Iterator[Record]:
@@ -53,64 +54,18 @@ def _is_sequence(text: str) -> bool:
     return True
 
 
-class Block(NamedTuple):
-    """A ">" line and the text under it."""
-
-    line: int | None  # that of the ">", if the file has one
-    title: str
-    text: str
-
-    @property
-    def first_line(self) -> int:
-        """The number of the first line of `text`."""
-        return (self.line or 0) + 1
-
-    def lines(self) -> list[Line]:
-        """The lines under the title, comments left out."""
-        lines = numbered_lines(self.text, self.first_line)
-        return [line for line in lines if line[1][0] != ";" and not is_comment(line[1])]
-
-    def record(self, source: Source) -> Record:
-        """Start this block's record; one with no name takes the file's."""
-        name = self.title.strip(" \t,;")  # a spreadsheet pads the line with empty cells
-        return Record(name or source.stem, source.name, self.line or 1, named=bool(name))
-
-
-def headed_blocks(source: Source) -> Iterator[Block]:
-    """Yield each block. A file with no ">" line is one block with no title."""
-    texts = _split_at_headers(source)
-    preamble = Block(None, "", next(texts))
-    line = preamble.text.count("\n")
-    preamble = preamble._replace(text=preamble.text[1:])
-    headed = False
-    for text in texts:
-        if not headed:
-            for number, lost in preamble.lines():
-                if _NUCLEOTIDES.fullmatch(lost):
-                    raise source.error(f"{excerpt(lost)} has no '>' line above it", number)
-        headed = True
-        title, _, body = text.partition("\n")
-        yield Block(line + 1, title, body)
-        line += text.count("\n") + 1
-    if not headed:
-        if not preamble.lines():
-            raise source.error("the file is empty")
-        yield preamble
-
-
-def _split_at_headers(source: Source) -> Iterator[str]:
-    """Yield a line end with what precedes the first ">", then what follows each ">"."""
-    pieces: list[str] = []
-    for chunk in source.chunks():
-        first, *others = _HEADER_MARK.split("\n" + chunk.removesuffix("\n"))
-        pieces.append(first)
-        for text in others:
-            yield "".join(pieces)
-            pieces = [text]
-    yield "".join(pieces)
-
-
 def write_fasta(handle: TextIO, profiles: Iterable[Profile]) -> None:
     """Write each name and sequence, unwrapped."""
     for profile in profiles:
         handle.write(f">{one_line(profile.name)}\n{profile.sequence}\n")
+
+
+FASTA = Format(
+    "fasta",
+    Holds.SEQUENCES,
+    (".fasta", ".fa", ".fna"),
+    starts_with_sequence,
+    fasta_records,
+    write_fasta,
+    preference=0,
+)

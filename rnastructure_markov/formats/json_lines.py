@@ -7,17 +7,17 @@ from typing import TextIO
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.formats.records import Entry, NamedStructure, Record, intact
-from rnastructure_markov.formats.source import Readable, Source, as_source
+from rnastructure_markov.formats.description import NOT_IN_FOLDERS, Format, Holds, Sample
+from rnastructure_markov.formats.records import NamedStructure, Record
+from rnastructure_markov.formats.source import Source
 
 
-def read_json_lines(path: Readable) -> Iterator[NamedStructure]:
-    """Yield each structure."""
-    return intact(json_entries(as_source(path)))
+def _is_json(sample: Sample) -> bool:
+    return sample.lines[0].startswith("{") or any(text.startswith('{"') for text in sample.lines)
 
 
-def json_entries(source: Source) -> Iterator[Entry]:
-    """As `read_json_lines`, but go on past a damaged line."""
+def json_records(source: Source) -> Iterator[Record]:
+    """Yield each structure; a damaged line carries its fault."""
     for number, text in source.lines():
         name = f"line {number}"
         try:
@@ -28,7 +28,9 @@ def json_entries(source: Source) -> Iterator[Entry]:
             structure = Structure.from_dot_bracket(fields["structure"])
             if len(structure) != len(sequence):
                 raise InputError("the structure and the sequence differ in length")
-            yield NamedStructure(name, sequence, structure, energy if energy is None else +energy)
+            record = Record(name, source.name, number, sequence, named=name != source.stem)
+            record.structure, record.energy = structure, energy if energy is None else +energy
+            yield record
         except InputError as error:
             yield Record(name, source.name, fault=source.error(error, number))
         except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
@@ -46,3 +48,14 @@ def write_json_lines(handle: TextIO, structures: Iterable[NamedStructure]) -> No
             "energy": None if entry.energy is None else round(entry.energy, 6) + 0.0,
         }
         handle.write(json.dumps(fields) + "\n")
+
+
+JSON_LINES = Format(
+    "json",
+    Holds.STRUCTURES,
+    (".json", ".jsonl"),
+    _is_json,
+    json_records,
+    write_json_lines,
+    preference=NOT_IN_FOLDERS,
+)

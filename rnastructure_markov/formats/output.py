@@ -1,6 +1,5 @@
 """Writing files without losing the ones that are there, under names that are safe."""
 
-import io
 import os
 import re
 import stat
@@ -10,7 +9,10 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import IO, Any, BinaryIO, Literal, TextIO, TypeAlias, overload
 
+from xopen import xopen
+
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.source import without_compression
 
 Destination: TypeAlias = str | os.PathLike[str] | None
 
@@ -32,7 +34,7 @@ def atomic_write(path: Destination, binary: bool = False) -> Iterator[Any]:
     """Yield a handle whose content replaces `path` only if the block ends without an error.
 
     "-" and None mean standard output. Devices and pipes are written directly, and a symbolic
-    link keeps pointing at its file. A file whose name ends in .gz is gzipped.
+    link keeps pointing at its file. A file whose name ends in .gz, .bz2, .xz or .zst is compressed.
     """
     if path is None or os.fspath(path) == "-":
         yield sys.stdout.buffer if binary else sys.stdout
@@ -55,9 +57,11 @@ def atomic_write(path: Destination, binary: bool = False) -> Iterator[Any]:
         with _open(draft, "x", binary, path) as handle:
             if existing:
                 draft.chmod(stat.S_IMODE(existing.st_mode))
-            if os.fspath(path).lower().endswith(".gz"):
-                with _gzipped(getattr(handle, "buffer", handle), binary) as zipped:
-                    yield zipped
+            plain_name = without_compression(name := os.fspath(path))
+            if compression := name[len(plain_name) + 1 :].lower():
+                raw, mode = getattr(handle, "buffer", handle), "wb" if binary else "wt"
+                with xopen(raw, mode, threads=0, format=compression, newline="") as packed:  # type: ignore[call-overload]
+                    yield packed
             else:
                 yield handle
             with _naming(path):
@@ -66,14 +70,6 @@ def atomic_write(path: Destination, binary: bool = False) -> Iterator[Any]:
     finally:
         if draft.exists():
             draft.unlink()
-
-
-def _gzipped(file: IO[Any], binary: bool) -> AbstractContextManager[Any]:
-    import gzip
-
-    # With no name or time in the header, the same content gives the same bytes.
-    zipped = gzip.GzipFile("", "wb", 6, file, mtime=0)
-    return zipped if binary else io.TextIOWrapper(zipped, "utf-8", newline="")
 
 
 def refuse_same_file(output: str | os.PathLike[str], inputs: Iterable[Destination]) -> None:

@@ -3,6 +3,7 @@
 import re
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -27,20 +28,18 @@ def split_title(title: str) -> tuple[str, float | None]:
     return title.strip(), energy
 
 
-def damaged(source: Source, title: str, error: InputError) -> Record:
-    """Return what stands in for a structure that can't be read, so that later ones can be."""
-    return Record(split_title(title)[0] or source.stem, source.name, fault=error)
-
-
-def split_row(text: str) -> list[str]:
-    """Split a row of numbers and letters at any usual separator."""
-    return text.replace(",", " ").replace(";", " ").replace('"', " ").split()
+def titled(source: Source, title: str, **fields: Any) -> Record:
+    """Return the record of a structure, or of its fault, with the name and energy of a title."""
+    name, energy = split_title(title.strip(",; \t"))
+    name = name or source.stem
+    fields = {"energy": energy, "named": name != source.stem} | fields
+    return Record(name, source.name, title=title, **fields)
 
 
 def read_partner_rows(
-    source: Source, rows: Sequence[tuple[int, str, str, str]]
-) -> tuple[str, Structure, int]:
-    """Turn rows of (line, position, letter, partner) into sequence, structure and first number."""
+    source: Source, title: str, rows: Sequence[tuple[int, str, str, str]]
+) -> Record:
+    """Read a structure from rows of (line, position, letter, partner)."""
     lines, position_cells, letters, partner_cells = zip(*rows, strict=True)
     positions = parse_positions(position_cells, source.name, lines)
     start = int(positions[0])
@@ -84,4 +83,5 @@ def read_partner_rows(
             InputWarning,
             stacklevel=2,
         )
-    return sequence, Structure(np.array(partners, dtype=np.int32)), start
+    structure = Structure(np.array(partners, dtype=np.int32))
+    return titled(source, title, sequence=sequence, structure=structure, start=start)

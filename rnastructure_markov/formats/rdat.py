@@ -9,11 +9,13 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.formats.description import Format, Holds
 from rnastructure_markov.formats.placement import locate
 from rnastructure_markov.formats.records import Positions, Record, Rows, reagent_kind
 from rnastructure_markov.formats.source import Line, Source
 from rnastructure_markov.formats.table.cells import parse_positions, parse_values
 
+_VERSION = re.compile(r"(RDAT_)?VERSION\s+0\.\d", re.IGNORECASE)
 _LINE = re.compile(r"\s*([A-Za-z_]+)(?::(\d{1,9}))?\s*(.*)")
 _ROW_NUMBER = re.compile(r"(\d{1,9})(?:\s+|$)(.*)")
 _MUTATION = re.compile(r"([ACGUT])(-?\d{1,9})([ACGUT])", re.IGNORECASE)
@@ -135,3 +137,13 @@ class _Construct:
         if not present or present not in (old + new).upper().replace("T", "U"):
             raise self.source.error(f"mutation {''.join(mutation)} doesn't fit the sequence", line)
         return sequence[:index] + new + sequence[index + 1 :]
+
+
+RDAT = Format(
+    "rdat",
+    Holds.REACTIVITIES,
+    (".rdat",),
+    lambda sample: sample.announces(_VERSION),
+    rdat_records,
+    preference=4,
+)

@@ -9,7 +9,6 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
 
@@ -61,6 +60,7 @@ class Record:
     rows: Rows | None = None
     structure: Structure | None = None
     energy: float | None = None
+    title: str | None = None  # a structure's header exactly as read
     start: int = 1  # the number that the file gives the first nucleotide
     named: bool = True  # False if the name is only that of the file
     case_matters: bool = False  # lower case means forced unpaired
@@ -82,21 +82,15 @@ class Record:
             raise InputError(f"{self.name!r}: {error}", self.path, self.line) from None
         return self.sequence
 
-    def as_sequence(self) -> Profile:
-        """Return the name and sequence alone."""
-        return Profile(self.name, self.checked_sequence())
 
-
-Entry: TypeAlias = NamedStructure | Record  # a Record stands for a damaged one, and has the fault
-
-
-def intact(entries: Iterable[Entry]) -> Iterator[NamedStructure]:
-    """Yield the structures, and raise at the first that is damaged."""
-    for entry in entries:
-        if isinstance(entry, NamedStructure):
-            yield entry
-        elif entry.fault:
-            raise entry.fault
+def structures_in(records: Iterable[Record]) -> Iterator[NamedStructure]:
+    """Yield each record's structure, and raise at the first that is damaged or has none."""
+    for record in records:
+        if record.structure is None:
+            missing = "the file holds no structure; CT, dot-bracket and BPSEQ files do"
+            raise record.fault or InputError(missing, record.path)
+        details = record.energy, record.title, record.start
+        yield NamedStructure(record.name, record.checked_sequence(), record.structure, *details)
 
 
 def reagent_kind(name: str) -> str | None:

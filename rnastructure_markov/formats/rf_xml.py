@@ -1,12 +1,16 @@
 """RNA Framework's XML, from rf-norm and rf-combine."""
 
 from collections.abc import Iterator
-from xml.etree import ElementTree
+from typing import TYPE_CHECKING
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.description import Format, Holds
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.formats.table.cells import parse_values
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
 
 
 def rf_xml_records(source: Source) -> Iterator[Record]:
@@ -31,7 +35,9 @@ def rf_xml_records(source: Source) -> Iterator[Record]:
         raise source.error("this XML has no <transcript>, so it isn't from RNA Framework")
 
 
-def _events(source: Source) -> Iterator[tuple[str, ElementTree.Element]]:
+def _events(source: Source) -> Iterator[tuple[str, "Element"]]:
+    from xml.etree import ElementTree
+
     parser: ElementTree.XMLPullParser[ElementTree.Element]
     parser = ElementTree.XMLPullParser(["start", "end"])
     started = False
@@ -45,7 +51,7 @@ def _events(source: Source) -> Iterator[tuple[str, ElementTree.Element]]:
         raise source.error(f"the XML is damaged: {error}") from None
 
 
-def _fill(record: Record, transcript: ElementTree.Element, settings: dict[str, str]) -> None:
+def _fill(record: Record, transcript: "Element", settings: dict[str, str]) -> None:
     texts = {child.tag.lower(): child.text or "" for child in transcript}
     record.sequence = "".join(texts.get("sequence", "").split()) or None
     if "reactivity" not in texts:
@@ -67,3 +73,13 @@ def _fill(record: Record, transcript: ElementTree.Element, settings: dict[str, s
         rows.reagent = "dms"
     elif reactive <= set("GTUK"):
         rows.reagent = "a reagent for G and U"
+
+
+RNA_FRAMEWORK = Format(
+    "rna-framework",
+    Holds.REACTIVITIES,
+    (".xml",),
+    lambda sample: sample.lines[0].startswith("<"),
+    rf_xml_records,
+    preference=3,
+)

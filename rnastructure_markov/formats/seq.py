@@ -1,16 +1,24 @@
 """RNAstructure's .seq: comments after ";", a title line, then the sequence, closed by 1."""
 
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
 from typing import TextIO
 
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.formats.description import Format, Holds, Sample
+from rnastructure_markov.formats.fasta import SEQUENCE_LINE
 from rnastructure_markov.formats.records import Record, one_line
-from rnastructure_markov.formats.source import Readable, Source, as_source
+from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.table.cells import is_number, split_row
 
 
-def read_seq(path: Readable) -> Iterator[Profile]:
-    """Yield each sequence (nearly always one), letter case kept."""
-    return (record.as_sequence() for record in seq_records(as_source(path)))
+def _is_seq(sample: Sample) -> bool:
+    source, lines = sample.source, sample.lines
+    commented = source.head.removeprefix(BOM_UTF8).lstrip().startswith(b";")
+    return not sample.headed and (
+        (commented and not any(map(is_number, split_row(lines[-1].removesuffix("1")))))
+        or (source.ending == ".seq" and not all(map(SEQUENCE_LINE.fullmatch, lines)))
+    )
 
 
 def seq_records(source: Source) -> Iterator[Record]:
@@ -47,7 +55,11 @@ def _unclosed(source: Source, record: Record) -> Record:
 
 
 def write_seq(handle: TextIO, profiles: Iterable[Profile]) -> None:
-    """Write each name and sequence."""
+    """Lower case forces a nucleotide to be unpaired here, so it stays only if it did so."""
     for profile in profiles:
         title = one_line(profile.name).lstrip("; \t") or "untitled"
-        handle.write(f";\n{title}\n{profile.sequence}1\n")
+        letters = profile.sequence if profile.case_matters else profile.sequence.upper()
+        handle.write(f";\n{title}\n{letters}1\n")
+
+
+SEQ = Format("seq", Holds.SEQUENCES, (".seq",), _is_seq, seq_records, write_seq, preference=1)

@@ -1,7 +1,9 @@
 """RNAstructure's .shape (position and value), its multi-record forms, and ShapeMapper's .map."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import chain, islice
 from typing import TextIO
 
 import numpy as np
@@ -9,13 +11,23 @@ import numpy as np
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.fasta import headed_blocks
+from rnastructure_markov.formats.blocks import headed_blocks
+from rnastructure_markov.formats.description import Format, Holds, Sample
 from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import Record, Rows, one_line
 from rnastructure_markov.formats.source import Line, Readable, Source, as_source
-from rnastructure_markov.formats.table.cells import format_value, parse_values, splitter
+from rnastructure_markov.formats.table.cells import (
+    format_value,
+    is_number,
+    is_value,
+    parse_values,
+    split_row,
+    splitter,
+)
+from rnastructure_markov.formats.table.columns import is_header
 from rnastructure_markov.formats.table.reading import records_from_cells, split_lines, table_records
 
+_TWO_COLUMNS = re.compile(rb"1\t[-.\d]+\r?\n2\t[-.\d]+\r?\n3\t[-.\d]+\r?\n")
 _WIDEST_ROW = 4  # a .map row; a wider line is a list of values
 
 
@@ -28,9 +40,7 @@ def read_shape(path: Readable, length: int) -> FloatArray:
 def read_shape_rows(path: Readable) -> Rows:
     """Return the rows in file order, repeats included. Their `positions` count from 1."""
     source = as_source(path)
-    if rows := small_plain_rows(source):
-        return rows
-    record, *others = table_records(source)
+    record, *others = _one_table(source)
     if others:
         raise source.error("the file holds more than one profile")
     if record.rows is None:
@@ -40,7 +50,39 @@ def read_shape_rows(path: Readable) -> Rows:
     return record.rows
 
 
-def headed_shape_records(source: Source, column: str | None = None) -> Iterator[Record]:
+def starts_with_values(text: str) -> bool:
+    """Whether the line under a ">" is a row of values, or their header."""
+    cells = split_row(text[:200])[:4]
+    if len(cells) < 2:
+        return any(map(is_number, cells))
+    return is_header(cells) or (
+        is_value(cells[0]) and all(is_value(cell) or len(cell) == 1 for cell in cells)
+    )
+
+
+def _is_multi_shape(sample: Sample) -> bool:
+    blocks = sample.blocks if sample.headed else []
+    found = [starts_with_values(lines[0]) for lines in blocks]
+    return 2 * sum(found) > len(found) or found == [True, False]
+
+
+def shape_records(source: Source, column: str | None = None) -> Iterator[Record]:
+    """Yield the one profile, or each of those under a ">name"."""
+    headed = b">" in source.head and Sample(source).headed
+    return (_headed_records if headed else _one_table)(source, column)
+
+
+def _one_table(source: Source, column: str | None = None) -> Iterator[Record]:
+    if (
+        column is None
+        and source.is_small
+        and (rows := plain_rows(source, "".join(source.chunks()), 1))
+    ):
+        return iter([Record(source.stem, source.name, 1, rows=rows, named=False)])
+    return table_records(source, column)
+
+
+def _headed_records(source: Source, column: str | None = None) -> Iterator[Record]:
     """Yield each block of a file in which ">name" is followed by values, or by .shape rows."""
     for block in headed_blocks(source):
         record = block.record(source)
@@ -64,13 +106,6 @@ def plain_rows(source: Source, text: str, first_line: int) -> Rows | None:
     lines = range(first_line, first_line + count)
     values = parse_values(cells[1::2], source.name, lines)
     return Rows(source.name, values, np.arange(1, count + 1), lines)
-
-
-def small_plain_rows(source: Source) -> Rows | None:
-    """Return `plain_rows` for a whole file, if it is small."""
-    if source.head.startswith(b"1\t") and source.is_small:
-        return plain_rows(source, "".join(source.chunks()), 1)
-    return None
 
 
 @cache
@@ -105,15 +140,20 @@ def write_shape(handle: TextIO, reactivities: FloatArray) -> None:
     )
 
 
-def write_headed_shape(handle: TextIO, profiles: Iterable[Profile]) -> None:
-    """Write ">name" and then the .shape rows, for each profile."""
-    for profile in profiles:
-        handle.write(f">{one_line(profile.name)}\n")
+def _write_profiles(handle: TextIO, profiles: Iterable[Profile]) -> None:
+    """One profile is written as RNAstructure reads it; more need their names."""
+    profiles = iter(profiles)
+    head = list(islice(profiles, 2))
+    for profile in chain(head, profiles):
+        handle.write(f">{one_line(profile.name)}\n" * (len(head) > 1))
         write_shape(handle, profile.values_or_missing())
 
 
-def write_map(handle: TextIO, profile: Profile) -> None:
+def _write_map(handle: TextIO, profiles: Iterable[Profile]) -> None:
     """Write position, reactivity, standard error and letter. An unknown error is -999."""
+    profile, *others = islice(profiles, 2)
+    if others:
+        raise InputError("a .map file holds one RNA; choose it with --record, or write to FOLDER/")
     errors = profile.standard_errors
     errors = np.full(len(profile), np.nan) if errors is None else errors
     # In this format lower case would mark a primer, which has no data.
@@ -122,3 +162,19 @@ def write_map(handle: TextIO, profile: Profile) -> None:
         f"{position}\t{format_value(value)}\t{format_value(error)}\t{letter}\n"
         for position, (value, error, letter) in enumerate(rows, profile.start)
     )
+
+
+MULTI_SHAPE = Format(
+    "multi-shape", Holds.REACTIVITIES, test=_is_multi_shape, read=shape_records, choices=("column",)
+)
+SHAPE = MULTI_SHAPE._replace(
+    name="shape",
+    endings=(".shape", ".dms"),
+    test=lambda sample: _TWO_COLUMNS.match(sample.source.head),
+    write=_write_profiles,
+    preference=2,
+)
+MAP = SHAPE._replace(name="map", endings=(".map",), test=None, write=_write_map, preference=1)
+SHAPEMAPPER_PROFILE = MAP._replace(
+    name="shapemapper", endings=("_profile.txt",), write=None, preference=0
+)

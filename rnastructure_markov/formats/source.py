@@ -1,15 +1,16 @@
-"""A file to read: plain or gzipped, on disk or from a pipe."""
+"""A file to read: plain or compressed, on disk or from a pipe."""
 
 import io
 import os
 import re
 import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, TypeAlias, cast
+from typing import IO, TypeAlias
+
+from xopen import xopen
 
 from rnastructure_markov.core.errors import InputError
 
@@ -18,7 +19,7 @@ Line: TypeAlias = tuple[int, str]  # its number, from 1, and its text
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
 _CHUNK = 1 << 16
 _EMPTY = " \t\f\v\xa0,;"
-_GZIP_MAGIC = b"\x1f\x8b"
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
 
 
 class Source:
@@ -26,9 +27,10 @@ class Source:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         piped = os.fspath(path) == "-"
-        self.name = "standard input" if piped else os.fspath(path)
+        self.name = shown(os.fspath(path))
         self._file = path if isinstance(path, Path) else Path(path)
-        plain_name = self._file.name.removesuffix(".gz")
+        plain_name = without_compression(self._file.name)
+        self.ending = os.path.splitext(plain_name)[1].lower()  # noqa: PTH122
         self.stem = "stdin" if piped else plain_name.rpartition(".")[0] or plain_name
         with self._naming():
             if piped:
@@ -51,21 +53,22 @@ class Source:
     def _naming(self) -> Iterator[None]:
         try:
             yield
-        except (OSError, EOFError, zlib.error) as error:
+        except (InputError, MemoryError):
+            raise
+        except Exception as error:  # each decompressor has an error type of its own
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"can't be read: {cause}", self.name) from None
 
     @contextmanager
     def open(self) -> Iterator[IO[bytes]]:
-        """Yield the bytes, unzipped if they are gzipped."""
-        with self._naming(), ExitStack() as stack:
-            file = stack.enter_context(self._file.open("rb"))
-            if file.peek(2).startswith(_GZIP_MAGIC):
-                import gzip
-
-                yield cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=file)))
-            else:
-                yield file
+        """Yield the bytes, decompressed if need be."""
+        # A descriptor has no name, so xopen goes by the content: browsers unzip and keep the .gz.
+        with (
+            self._naming(),
+            os.fdopen(os.open(self._file, os.O_RDONLY), "rb") as file,
+            xopen(file, "rb", threads=0) as plain,
+        ):
+            yield plain
 
     @cached_property
     def head(self) -> bytes:
@@ -104,9 +107,21 @@ class Source:
 Readable: TypeAlias = str | os.PathLike[str] | Source
 
 
+def without_compression(name: str) -> str:
+    """Return a file's name without an ending such as .gz."""
+    return _COMPRESSED.sub("", name)
+
+
 def as_source(path: Readable) -> Source:
     """Return `path` as a Source, which it may be already."""
     return path if isinstance(path, Source) else Source(path)
+
+
+def shown(path: Readable) -> str:
+    """Return a file's name for a message."""
+    if isinstance(path, Source):
+        return path.name
+    return "standard input" if path == "-" else os.fspath(path)
 
 
 def numbered_lines(text: str, first: int, keep_blank: bool = False) -> list[Line]:

@@ -4,7 +4,7 @@ The writers take 0-based arrays. `start` is the number of the first nucleotide, 
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from operator import itemgetter
 from typing import TextIO
@@ -14,17 +14,24 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError, TooLargeError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.formats.description import Format, Holds, Sample
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Line, Source, excerpt
 from rnastructure_markov.formats.table.cells import (
+    is_number,
     is_value,
     parse_positions,
     parse_values,
     splitter,
 )
+from rnastructure_markov.formats.table.columns import is_header
 from rnastructure_markov.formats.table.runs import records_by_name
 
 WIG_DECLARATION = re.compile(r"\s*(fixed|variable)step\s", re.IGNORECASE)
+_TRACK_START = re.compile(
+    r"(fixed|variable)step\s|track\s.*type=(bedgraph|wig)|\w+\s+chrom=", re.IGNORECASE
+)
 MOST_POSITIONS = 10_000_000  # in one sequence of a track
 # Each class of arc: its least probability, its colour and its label.
 ARC_CLASSES = (
@@ -48,6 +55,15 @@ def is_bedgraph_row(cells: list[str]) -> bool:
     if len(cells) != 4 or not (_is_position(cells[1]) and _is_position(cells[2])):
         return False
     return int(cells[2]) > int(cells[1]) and is_value(cells[3])
+
+
+def _is_bedgraph(sample: Sample) -> bool:
+    headed = any(len(cells) > 3 and is_header(cells) for cells in sample.rows)
+    return any(
+        is_bedgraph_row(cells)
+        and (sample.source.ending in BEDGRAPH.endings or not (is_number(cells[0]) or headed))
+        for cells in (splitter([text])(text) for text in sample.lines[-2:])  # one may be damaged
+    )
 
 
 def track_records(source: Source) -> Iterator[Record]:
@@ -203,3 +219,29 @@ def write_bp(
         f"{name}\t{left}\t{left}\t{right}\t{right}\t{colour}\n"
         for left, right, colour in arcs[np.argsort(arcs[:, 2], kind="stable")].tolist()
     )
+
+
+def _write_profiles(
+    handle: TextIO, profiles: Iterable[Profile], write: Callable[..., None]
+) -> None:
+    for index, profile in enumerate(profiles):
+        title = None if index else "reactivity"
+        write(handle, profile.name, profile.values_or_missing(), title, profile.start)
+
+
+WIG = Format(
+    "wig",
+    Holds.REACTIVITIES,
+    (".wig",),
+    lambda sample: sample.announces(_TRACK_START),
+    track_records,
+    partial(_write_profiles, write=write_wig),
+)
+BEDGRAPH = Format(
+    "bedgraph",
+    Holds.REACTIVITIES,
+    (".bedgraph", ".bg"),
+    _is_bedgraph,
+    track_records,
+    partial(_write_profiles, write=write_bedgraph),
+)

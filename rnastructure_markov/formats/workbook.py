@@ -7,6 +7,7 @@ from itertools import zip_longest
 import numpy as np
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.description import Format, Holds
 from rnastructure_markov.formats.records import Record, Rows, reagent_kind
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.formats.table.cells import parse_positions, parse_values
@@ -82,3 +83,13 @@ def _field(assay: dict[str, str], words: str, exact: bool = False) -> str:
     if exact:
         return assay.get(words) or assay.get(f"characteristics[nucleotide {words}]", "")
     return next((value for heading, value in assay.items() if words in heading), "")
+
+
+WORKBOOK = Format(
+    "workbook",
+    Holds.REACTIVITIES,
+    (".xlsx",),
+    lambda sample: sample.source.head.startswith(b"PK\x03\x04"),
+    workbook_records,
+    choices=("column",),
+)

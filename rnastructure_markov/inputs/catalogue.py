@@ -2,26 +2,26 @@
 
 import os
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import chain, islice, pairwise
 from pathlib import Path
-from typing import IO
+from typing import IO, Any, TypeVar
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.detect import detect_format, read_records
+from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.output import safe_file_name
 from rnastructure_markov.formats.records import Record
-from rnastructure_markov.formats.source import Readable, Source
+from rnastructure_markov.formats.registry import Choices, endings, format_of, read_records
+from rnastructure_markov.formats.source import Readable, Source, without_compression
 from rnastructure_markov.formats.table.cells import is_number, is_value
 from rnastructure_markov.formats.table.columns import is_header
 from rnastructure_markov.formats.table.reading import split_lines
 
+Item = TypeVar("Item")
+
 # File endings in a folder. Of several files for one RNA, the one whose ending comes first is read.
-SEQUENCE_ENDINGS = (".fa", ".fasta", ".fna", ".seq", ".ct", ".dbn", ".db", ".dot", ".bpseq")
-PROFILE_ENDINGS = (
-    *("_profile.txt", ".map", ".shape", ".xml", ".rdat", ".dms", ".csv", ".tsv", ".wig"),
-    *(".bedgraph", ".xlsx", ".out", ".dat", ".txt"),
-)
+SEQUENCE_ENDINGS = endings(Holds.SEQUENCES, Holds.STRUCTURES)
+PROFILE_ENDINGS = endings(Holds.REACTIVITIES)
 _ANY_TEXT = (".csv", ".tsv", ".out", ".dat", ".txt")
 _COLOUR_FILES = ("_varna_colors.txt", "_ribosketch_colors.txt")  # ShapeMapper's, for drawing
 _NAMES_SHOWN = 5
@@ -39,7 +39,7 @@ def files_by_stem(folder: Readable, endings: tuple[str, ...]) -> dict[str, str]:
     best: dict[str, tuple[int, str]] = {}
     with os.scandir(folder) as entries:
         for entry in entries:
-            plain = entry.name.removesuffix(".gz")
+            plain = without_compression(entry.name)
             if plain.lower().endswith(endings) and plain[0] != "." and not entry.is_dir():
                 rank = next(r for r, ending in enumerate(endings) if plain.lower().endswith(ending))
                 stem = plain[: -len(endings[rank])]
@@ -55,14 +55,14 @@ def drop_strays(folder: Path, files: dict[str, str]) -> list[str]:
 
 def _is_stray(path: Path) -> bool:
     """A damaged profile is no stray: it has to fail where that is seen."""
-    name = path.name.lower().removesuffix(".gz")
+    name = without_compression(path.name.lower())
     if name.endswith(_COLOUR_FILES):
         return True
     if not name.endswith(_ANY_TEXT) or name.endswith(PROFILE_ENDINGS[0]):
         return False
     try:
         source = Source(path)
-        if detect_format(source) != "table":
+        if format_of(source).name != "table":
             return False
         rows = [cells for _, cells in islice(split_lines(source.lines()), _ROWS_TO_JUDGE)]
     except InputError:
@@ -94,23 +94,25 @@ def same_name(one: str, other: str) -> bool:
     return one in (other, identifier(other)) or other == identifier(one)
 
 
-def peek(records: Iterator[Record]) -> tuple[Record | None, Iterator[Record]]:
+def peek(records: Iterator[Item]) -> tuple[Item | None, Iterator[Item]]:
     """Return the only record (None if there are more), and all the records again."""
     head = list(islice(records, 2))
     return head[0] if len(head) == 1 else None, chain(head, records)
 
 
-def select(records: Iterator[Record], wanted: str) -> Record:
-    """Return the record with this name, or else with this number, counting from 1."""
+def select(
+    items: Iterator[Item], wanted: str, record_of: Callable[[Any], Record] = lambda item: item
+) -> Item:
+    """Return the item whose record has this name, or else this number, counting from 1."""
     names: list[str] = []
-    similar: list[Record] = []
+    similar: list[Item] = []
     numbered = record = None
-    for number, record in enumerate(records, 1):
-        if record.name == wanted:
-            return record
+    for number, item in enumerate(items, 1):
+        if (record := record_of(item)).name == wanted:
+            return item
         if len(similar) < 2 and same_name(record.name, wanted):
-            similar.append(record)
-        numbered = record if str(number) == wanted else numbered
+            similar.append(item)
+        numbered = item if str(number) == wanted else numbered
         names += [repr(record.name)] if number <= _NAMES_SHOWN else []
     if len(similar) == 1:
         return similar[0]
@@ -221,10 +223,10 @@ class FolderCatalogue:
     only = None
 
     def __init__(
-        self, folder: Readable, column: str | None, files: dict[str, str] | None = None
+        self, folder: Readable, choices: Choices, files: dict[str, str] | None = None
     ) -> None:
         """`files`, by stem, narrows it to some of the folder's."""
-        self._folder, self._column = Path(str(folder)), column
+        self._folder, self._choices = Path(str(folder)), choices
         self._files = files_by_stem(folder, PROFILE_ENDINGS) if files is None else files
         self._unused = dict.fromkeys(self._files)
         self._takers: dict[str, str] = {}
@@ -241,7 +243,7 @@ class FolderCatalogue:
             return None
         self._unused.pop(stem, None)
         path = self._folder / self._files[stem]
-        only, records = peek(read_records(path, self._column))
+        only, records = peek(read_records(path, **self._choices))
         # "tRNA Phe" and "tRNA Asp" both lead to tRNA.shape, which can be of one of them only.
         if only and (first := self._takers.setdefault(stem, name)) != name and name != stem:
             raise InputError(

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -11,41 +11,17 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.constraints import read_constraint_sections
-from rnastructure_markov.formats.detect import detect_format, read_records
 from rnastructure_markov.formats.dp import read_dp
 from rnastructure_markov.formats.records import Record
+from rnastructure_markov.formats.registry import format_of, read_records
 from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.inputs.catalogue import FileCatalogue, peek, select
-from rnastructure_markov.inputs.drafts import place_on
-from rnastructure_markov.inputs.loading import fill_in_sequence
-from rnastructure_markov.inputs.preparation import (
-    drop_missing_marks,
-    evident_reagent,
-    settle_reagent,
-    settle_scale,
-)
-from rnastructure_markov.quality.assessment import Quality, assess
-from rnastructure_markov.quality.register import FEWEST_VALUES
+from rnastructure_markov.inputs.matching import fill_in_sequence
+from rnastructure_markov.inputs.options import Reading, ReadOptions
+from rnastructure_markov.inputs.preparation import evident_reagent, place_on, settle
+from rnastructure_markov.quality.assessment import assess
 
 Description = dict[str, Any]
-
-# Local pairs are enough for the register check, and keep its cost linear.
-_LONGEST_UNBANDED, _BAND = 600, 300
-_LONGEST_FOLDED = 100_000
-
-
-def check_quality(
-    profile: Profile, reference: Structure | None = None, threads: int | None = None
-) -> Quality:
-    """Assess a profile against a reference, or else against its sequence's unprobed ensemble."""
-    measured = np.count_nonzero(~np.isnan(profile.values_or_missing()))
-    if reference is not None or measured < FEWEST_VALUES or len(profile) > _LONGEST_FOLDED:
-        return assess(profile, reference)
-    from rnastructure_markov.folding.ensemble import partition
-
-    band = _BAND if len(profile) > _LONGEST_UNBANDED else None
-    ensemble = partition(profile.sequence, max_distance=band, threads=threads)
-    return assess(profile, unpaired=ensemble.unpaired)
 
 
 def describe_file(
@@ -53,22 +29,22 @@ def describe_file(
     *,
     sequence: Readable | None = None,
     reference: Readable | None = None,
-    record: str | None = None,
-    column: str | None = None,
-    offset: int = 0,
     fold: bool = True,
+    **options: Unpack[ReadOptions],
 ) -> Iterator[Description]:
     """Yield a description of each record. Positions count from 1.
 
     With `fold`, a profile that has no reference is checked against the unprobed ensemble.
     """
-    source = as_source(path)
-    kind = detect_format(source)
+    source, reading = as_source(path), Reading(**options)
+    kind = format_of(source, reading.input_format).name
     if kind in ("constraints", "dp"):
         yield {"name": source.stem, "format": kind, **_describe_whole(source, kind)}
         return
-    records = read_records(source, column)
-    only, records = peek(records if record is None else iter([select(records, record)]))
+    records = read_records(source, **reading.choices(apart=False)[0] | {"format": kind})
+    if reading.record is not None:
+        records = iter([select(records, str(reading.record))])
+    only, records = peek(records)
     with ExitStack() as stack:
         sequences, references = (
             None if file is None else stack.enter_context(closing(_Companions(file, bool(only))))
@@ -86,7 +62,7 @@ def describe_file(
             if entry.rows is not None:
                 known = _reference(holder, references.find(entry)) if references else None
                 known = known or next(filter(_has_pairs, (entry.structure, holder.structure)), None)
-                description |= _describe_data(entry, holder, known, offset, has_letters, fold)
+                description |= _describe_data(entry, holder, known, reading, has_letters, fold)
             yield description
 
 
@@ -152,31 +128,26 @@ def _describe_data(
     entry: Record,
     holder: Record,
     reference: Structure | None,
-    offset: int,
+    reading: Reading,
     has_letters: bool,
     fold: bool,
 ) -> Description:
-    placed = place_on(holder, entry, offset)
+    placed = place_on(holder, entry, reading.offset)
     values, reagent = placed.values, evident_reagent(placed)
     measured = np.flatnonzero(~np.isnan(values))
-    drop_missing_marks(placed)
-    usable = placed.values
     try:  # a rehearsal, to say what folding would do
-        settle_reagent(placed, None)
-        settle_scale(placed, "auto")
+        settle(placed, reading)
     except InputError as error:
         placed.notes.append(f"refused: {error}")
     profile = Profile(
         entry.name,
         placed.sequence,
-        usable,
+        placed.unscaled,
         reagent=placed.reagent,
         start=holder.start,
         primers=placed.primers,
     )
-    quality = (
-        check_quality(profile, reference) if fold and has_letters else assess(profile, reference)
-    )
+    quality = assess(profile, reference, fold=fold and has_letters)
     shift = quality.shift
     return {
         "with_data": len(measured),

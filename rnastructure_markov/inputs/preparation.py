@@ -1,15 +1,18 @@
 """From a file's rows to reactivities that a model can use: placed, identified, scaled, cut."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.errors import InputError, NotFoldableError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.placement import locate, spread
-from rnastructure_markov.formats.records import Positions, Rows
+from rnastructure_markov.formats.records import Positions, Record, Rows
+from rnastructure_markov.inputs.catalogue import same_name
+from rnastructure_markov.inputs.options import Reading, parse_region
 from rnastructure_markov.quality import scale as normalisation
 from rnastructure_markov.quality.reagent import Likely, dms_offset, likely_reagent, on_a_and_c
 from rnastructure_markov.quality.scale import UNIT_SCALE_FACTOR, Scale, scale_of
@@ -18,14 +21,6 @@ from rnastructure_markov.quality.scale import UNIT_SCALE_FACTOR, Scale, scale_of
 _EXPECTED_REACH = 0.5
 _MISSING_MARKS, _FEWEST_MARKS = (999, -99, -10, -1), 5
 _DMS_IN_FILE_NAME = re.compile(r"(?<![a-z])dms(?!o)[^/\\]*$", re.IGNORECASE)
-
-
-class NoDataError(InputError):
-    """A sequence for which there is no profile."""
-
-
-class NotFoldableError(NoDataError):
-    """An untreated control, a failed lane, or a profile from a reagent that has no model."""
 
 
 @dataclass(slots=True)
@@ -40,10 +35,87 @@ class Placed:
     reagent: str = "shape"
     notes: list[str] = field(default_factory=list)
     primers: tuple[int, ...] = ()
+    unscaled: FloatArray | None = None  # the usable values, on the file's own scale
 
 
-def place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
-    """Lay the rows on the sequence, checking positions and letters."""
+def prepare(record: Record, data: Sequence[Record], reading: Reading) -> Profile:
+    """Return an RNA's profile, given a record of reactivities for each replicate."""
+    sequence = record.checked_sequence()
+    parts = [place_on(record, each, reading.offset) for each in data]
+    for part, each in zip(parts, data, strict=True):
+        try:
+            settle(part, reading)
+        except InputError as error:
+            raise type(error)(f"{each.name!r}: {error}", each.path) from None
+    if not parts and not record.rows:
+        if reading.offset or reading.column:
+            raise InputError("--offset and --column need reactivities; give them with --shape")
+        if reading.normalise in normalisation.METHODS:
+            raise InputError("--normalise needs reactivities; give them with --shape")
+    merged = _averaged(record, parts) if parts else None
+    profile = Profile(
+        record.name,
+        sequence,
+        merged.values if merged else None,
+        merged.errors if merged else None,
+        reagent=merged.reagent if merged else reading.reagent or "shape",
+        notes=tuple(merged.notes if merged else ()),
+        start=record.start,
+        structure=record.structure,
+        case_matters=record.case_matters,
+        primers=merged.primers if merged else (),
+    )
+    return cut_region(profile, reading.region) if reading.region else profile
+
+
+def settle(placed: Placed, reading: Reading) -> None:
+    """Drop marks of missing values, tell the reagent, and set the scale."""
+    if reading.normalise != "none":
+        drop_missing_marks(placed)
+    placed.unscaled = placed.values
+    settle_reagent(placed, reading.reagent)
+    settle_scale(placed, reading.normalise, reading.keep_unit_scale)
+
+
+def _averaged(record: Record, parts: list[Placed]) -> Placed:
+    if len(parts) == 1:
+        return parts[0]
+    if len({part.reagent for part in parts}) > 1:
+        raise InputError(f"the replicates of {record.name!r} mix SHAPE and DMS", record.path)
+    values, errors = normalisation.average_replicates(
+        [part.values for part in parts], [part.errors for part in parts]
+    )
+    notes = [
+        *(note for part in parts for note in part.notes),
+        f"{len(parts)} replicates were averaged",
+    ]
+    primers = tuple(sorted(set.intersection(*(set(part.primers) for part in parts))))
+    return replace(
+        parts[0], values=values, errors=errors, notes=[*dict.fromkeys(notes)], primers=primers
+    )
+
+
+def place_on(record: Record, data: Record, offset: int = 0) -> Placed:
+    """Lay one record's reactivities on another's sequence, checking all that can be checked."""
+    rows = data.rows
+    assert rows is not None
+    if data is not record and data.sequence and not rows.letters:  # its own letters must agree
+        own = _place(rows, data.checked_sequence(), data.start)
+        rows = replace(
+            rows,
+            values=own.values,
+            standard_errors=own.errors,
+            positions=np.arange(len(own.values)) + data.start,
+            letters=data.sequence,
+            lines=rows.lines[:1],
+        )
+    placed = _place(rows, record.checked_sequence(), record.start, offset)
+    if record.named and data.named and not (rows.letters or same_name(record.name, data.name)):
+        placed.notes.append(f"the profile has another name, {data.name!r}")
+    return placed
+
+
+def _place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
     length = len(sequence)
     if (
         len(rows.values) == length
@@ -194,14 +266,6 @@ def _stretch(placed: Placed) -> None:
         f"values on a 0-1 scale were rescaled for the model (multiplied by {UNIT_SCALE_FACTOR}); "
         "--normalise none keeps them"
     )
-
-
-def parse_region(region: str) -> tuple[int, int]:
-    """Read START-END, as people type it."""
-    found = re.fullmatch(r"(\d{1,10})(?:-|–|:|\.\.)(\d{1,10})", re.sub(r"[,\s]", "", region))
-    if not found or int(found[1]) > int(found[2]):
-        raise InputError(f"--region must be START-END, such as 100-250, not {region!r}")
-    return int(found[1]), int(found[2])
 
 
 def cut_region(profile: Profile, region: str) -> Profile:

@@ -10,12 +10,14 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.formats.detect import STRUCTURE_READERS, detect_format, read_structures
+from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.dot_bracket import is_structure_line
 from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.formats.registry import format_of, read_structures
 from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.inputs.catalogue import is_folder, same_name
-from rnastructure_markov.inputs.loading import ReadOptions, load_profiles
+from rnastructure_markov.inputs.loading import load_profiles
+from rnastructure_markov.inputs.options import ReadOptions
 from rnastructure_markov.inputs.preparation import cut_region
 
 
@@ -35,7 +37,7 @@ def with_structures(
     profiles = load_profiles(source, shape, **options)
     if structure is not None:
         yield from _matched(profiles, Source(structure), cut=bool(region))
-    elif isinstance(source, Source) and detect_format(source) in STRUCTURE_READERS:
+    elif isinstance(source, Source) and format_of(source).holds is Holds.STRUCTURES:
         # A profile keeps only its first structure.
         yield from _matched(profiles, source, cut=bool(region))
     else:

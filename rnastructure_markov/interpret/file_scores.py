@@ -8,11 +8,12 @@ import pandas as pd
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.loading import check_same_rna
 from rnastructure_markov.folding.nesting import nested_by_energy
-from rnastructure_markov.formats.detect import read_structures
+from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.formats.registry import endings, read_structures
 from rnastructure_markov.interpret.scoring import score
 
-_SUFFIXES = (".ct", ".dbn", ".dot", ".db", ".bpseq")
+_SUFFIXES = endings(Holds.STRUCTURES)
 
 
 def score_files(

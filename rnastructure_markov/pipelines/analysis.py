@@ -9,13 +9,12 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.inputs.inspection import check_quality
 from rnastructure_markov.interpret.regions import RegionCriteria
 from rnastructure_markov.pipelines.folds import MethodOptions
 from rnastructure_markov.pipelines.genome import Genome, fold_genome
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import DEFAULT_MODELS, resolve_model
-from rnastructure_markov.quality.assessment import LOW_AUC, LOW_COVERAGE
+from rnastructure_markov.quality.assessment import LOW_AUC, LOW_COVERAGE, assess
 from rnastructure_markov.quality.scale import Scale
 
 MODEL_LABELS = {"markov": "Markov", "deigan": "Deigan", "none": "unprobed", "dms": "DMS"}
@@ -142,7 +141,7 @@ def analyse(
 
 
 def _checks(profile: Profile, reference: Structure | None, threads: int | None) -> list[Check]:
-    quality = check_quality(profile, reference, threads)
+    quality = assess(profile, reference, threads=threads)
     share = f"{np.floor(100 * quality.coverage):.0f}% of the {quality.counted} have data"
     checks = [Check("Coverage", share, quality.coverage < LOW_COVERAGE)]
     if quality.level is not None:

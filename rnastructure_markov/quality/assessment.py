@@ -1,15 +1,17 @@
 """How good a profile is: its coverage, scale, reagent, agreement with a structure, and register."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.sequence import C, N, encode
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.quality.reagent import on_a_and_c
 from rnastructure_markov.quality.register import (
+    FEWEST_VALUES,
     Shift,
     shift_against_ensemble,
     shift_against_structure,
@@ -19,6 +21,9 @@ from rnastructure_markov.quality.scale import Scale, level, ranked, scale_of
 LOW_COVERAGE = 0.7
 # Data that separate paired from unpaired no better than this do little for a prediction.
 LOW_AUC = 0.6
+# Local pairs are enough for the register check, and keep its cost linear.
+_LONGEST_UNBANDED, _BAND = 600, 300
+_LONGEST_FOLDED = 100_000
 
 
 @dataclass(frozen=True)
@@ -37,22 +42,37 @@ class Quality:
     concerns: tuple[str, ...]  # a sentence each, about coverage, agreement and register
 
 
-def assess(
-    profile: Profile, reference: Structure | None = None, unpaired: FloatArray | None = None
-) -> Quality:
-    """Judge a profile, against a reference structure if there is one.
+class Coverage(NamedTuple):
+    """The values of the nucleotides that the reagent could have marked."""
 
-    Without one, `unpaired` serves: the unpaired probabilities of the sequence with no probing data.
-    """
-    values = profile.values_or_missing()
-    for other in (reference, unpaired):
-        if other is not None and len(other) != len(profile):
-            raise InputError(f"the reference has {len(other)} nucleotides, not {len(profile)}")
-    informative, counted = np.delete(values, list(profile.primers)), "nucleotides"
-    if profile.reagent == "dms":
-        letters = "".join(np.delete(list(profile.sequence), list(profile.primers)))
-        informative, counted = on_a_and_c(letters, informative), "A and C"
-    counted += " outside the primers" * bool(profile.primers)
+    values: FloatArray
+    counted: str  # which nucleotides those are
+
+    @classmethod
+    def of(cls, profile: Profile) -> "Coverage":
+        markable = encode(profile.sequence) <= (C if profile.reagent == "dms" else N)
+        markable[list(profile.primers)] = False
+        counted = "A and C" if profile.reagent == "dms" else "nucleotides"
+        counted += " outside the primers" * bool(profile.primers)
+        return cls(profile.values_or_missing()[markable], counted)
+
+    @property
+    def measured(self) -> int:
+        return int(np.count_nonzero(self.values == self.values))
+
+
+def assess(
+    profile: Profile,
+    reference: Structure | None = None,
+    *,
+    fold: bool = True,
+    threads: int | None = None,
+) -> Quality:
+    """Judge a profile against a reference or else, with `fold`, the unprobed ensemble."""
+    values, (informative, counted) = profile.values_or_missing(), Coverage.of(profile)
+    if reference is not None and len(reference) != len(profile):
+        raise InputError(f"the reference has {len(reference)} nucleotides, not {len(profile)}")
+    with_data = int(np.count_nonzero(~np.isnan(values)))
     descending = ranked(informative)
     coverage = len(descending) / max(len(informative), 1)
     auc = shift = against = None
@@ -60,8 +80,11 @@ def assess(
         against = "reference"
         shift = shift_against_structure(profile.sequence, values, reference)
         auc = _auc(values[reference.partners < 0], values[reference.partners >= 0])
-    elif unpaired is not None:
-        against = "unprobed ensemble"
+    elif fold and with_data >= FEWEST_VALUES and len(profile) <= _LONGEST_FOLDED:
+        from rnastructure_markov.folding.ensemble import partition
+
+        against, band = "unprobed ensemble", _BAND if len(profile) > _LONGEST_UNBANDED else None
+        unpaired = partition(profile.sequence, max_distance=band, threads=threads).unpaired
         shift = shift_against_ensemble(profile.sequence, values, unpaired)
 
     concerns = []
@@ -72,7 +95,7 @@ def assess(
     if shift is not None:
         concerns.append(_describe(shift, profile.start, against))
     return Quality(
-        with_data=int(np.count_nonzero(~np.isnan(values))),
+        with_data=with_data,
         coverage=coverage,
         counted=counted,
         median=float(np.median(descending)) if len(descending) else None,

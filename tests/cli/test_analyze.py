@@ -12,8 +12,8 @@ import pytest
 from command_line import rnamarkov
 
 import rnastructure_markov as rm
-from rnastructure_markov.formats.detect import read_structures
 from rnastructure_markov.formats.dp import read_dp
+from rnastructure_markov.formats.registry import read_structures
 from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.report import analysis_files
 

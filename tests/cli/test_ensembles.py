@@ -9,8 +9,8 @@ from example import ARGUMENTS, FASTA, REACTIVITIES, SEQUENCE
 from transcriptome import write_transcriptome
 
 import rnastructure_markov as rm
-from rnastructure_markov.formats.detect import read_structures
 from rnastructure_markov.formats.dp import read_dp
+from rnastructure_markov.formats.registry import read_structures
 from rnastructure_markov.pipelines import genome
 from rnastructure_markov.pipelines.folds import fold_with_ensemble
 

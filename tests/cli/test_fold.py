@@ -12,7 +12,7 @@ import rnastructure_markov as rm
 from rnastructure_markov.execution import tasks
 from rnastructure_markov.folding import memory
 from rnastructure_markov.formats.constraints import write_constraints
-from rnastructure_markov.formats.detect import detect_format, read_structures
+from rnastructure_markov.formats.registry import format_of, read_structures
 from rnastructure_markov.probing.models import SHIPPED_MARKOV, resolve_model
 
 MARKOV = resolve_model("markov")
@@ -91,7 +91,7 @@ def test_the_tetraloop_term(tmp_path):
 )
 def test_the_extension_chooses_the_format(tmp_path, name, format):
     assert rnamarkov("fold", *ARGUMENTS, "-o", tmp_path / name) == (0, "", "")
-    assert detect_format(tmp_path / name) == format
+    assert format_of(tmp_path / name).name == format
     assert [s.structure.dot_bracket for s in read_structures(tmp_path / name)] == [STRUCTURE]
 
 

@@ -5,7 +5,7 @@ import pytest
 from command_line import rnamarkov
 
 import rnastructure_markov as rm
-from rnastructure_markov.formats.detect import read_structures
+from rnastructure_markov.formats.registry import read_structures
 from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.pipelines.genome import fold_genome
 

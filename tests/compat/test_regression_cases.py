@@ -11,7 +11,7 @@ from golden import read_cases
 
 import rnastructure_markov as rm
 from rnastructure_markov.formats.dp import read_dp
-from rnastructure_markov.formats.seq import read_seq
+from rnastructure_markov.formats.registry import read_records
 
 CASE_COUNT = 26
 
@@ -81,7 +81,7 @@ def test_probabilities_agree_except_where_the_expected_file_loses_weight(cases):
     excess = found.probabilities - expected.probabilities
     assert excess.min() > -1e-5
     assert excess.max() < 0.0012
-    sequence = next(read_seq("testFile_RA7680.seq")).sequence
+    sequence = next(read_records("testFile_RA7680.seq")).sequence
     whole = rm.partition(sequence, lowercase_unpaired=True).energy
     for k in np.flatnonzero(excess > 0.001):
         forced = rm.Constraints(pairs=[(found.i[k], found.j[k])])

@@ -6,10 +6,9 @@ import pytest
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.formats.detect import read_records, read_structures
 from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.formats.registry import STRUCTURE_WRITERS, read_records, read_structures
 from rnastructure_markov.formats.shape import read_shape
-from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
 
 NAMES = ["a", "b", "c"]
 HAIRPIN = Structure.from_dot_bracket("(((....)))")

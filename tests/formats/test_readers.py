@@ -10,8 +10,7 @@ import pytest
 from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.formats.constraints import read_constraints
 from rnastructure_markov.formats.ct import read_ct
-from rnastructure_markov.formats.detect import read_records, read_structures
-from rnastructure_markov.formats.fasta import read_fasta
+from rnastructure_markov.formats.registry import read_records, read_structures
 from rnastructure_markov.formats.shape import read_shape, read_shape_rows
 from rnastructure_markov.inputs.loading import load_profile
 
@@ -114,7 +113,7 @@ def test_records_and_line_numbers_hold_across_chunks(save):
 
 
 def test_plain_readers_keep_case_scale_and_repeats(save):
-    assert next(read_fasta(save(">a b\nacGT\n"))).sequence == "acGT"
+    assert next(read_records(save(">a b\nacGT\n"))).sequence == "acGT"
     np.testing.assert_array_equal(read_shape(save("3 50\n1 70\n"), 4), [70, np.nan, 50, np.nan])
     assert read_shape_rows(save("1 0.5\n1 0.7\n")).positions.tolist() == [1, 1]
 

@@ -9,17 +9,17 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from rnastructure_markov.cli.convert import PROFILE_WRITERS, SEQUENCE_WRITERS
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.constraints import read_constraints, write_constraints
 from rnastructure_markov.formats.ct import read_ct, write_ct
-from rnastructure_markov.formats.detect import read_records, read_structures
 from rnastructure_markov.formats.dp import read_dp, write_dp
 from rnastructure_markov.formats.placement import locate, spread
 from rnastructure_markov.formats.records import NamedStructure
-from rnastructure_markov.formats.writers import PROFILE_WRITERS, SEQUENCE_WRITERS, STRUCTURE_WRITERS
+from rnastructure_markov.formats.registry import STRUCTURE_WRITERS, read_records, read_structures
 from rnastructure_markov.inputs.inspection import describe_file
 from rnastructure_markov.inputs.loading import try_profiles
 

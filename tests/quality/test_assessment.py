@@ -7,7 +7,6 @@ from sklearn.metrics import roc_auc_score
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.ct import read_ct
-from rnastructure_markov.inputs.inspection import check_quality
 from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.quality.assessment import assess
 
@@ -76,13 +75,13 @@ def test_a_stretch_out_of_register_is_located(weeks):
 
 def test_the_unprobed_ensemble_serves_when_there_is_no_reference(weeks):
     profile, _ = weeks["16S_hvol_domain2"]
-    assert [offset(check_quality(shifted(profile, by))) for by in (-1, 0, 1)] == [1, 0, -1]
+    assert [offset(assess(shifted(profile, by))) for by in (-1, 0, 1)] == [1, 0, -1]
 
 
 def test_a_reagent_that_spares_a_is_not_taken_for_a_shift(shared):
     genome = shared / "data/long/sars_cov_2"
     profile = load_profile(f"{genome}.fa", f"{genome}.shape", region="28000-29903")
-    assert [offset(check_quality(shifted(profile, by))) for by in (-1, 0, 1)] == [1, 0, -1]
+    assert [offset(assess(shifted(profile, by))) for by in (-1, 0, 1)] == [1, 0, -1]
 
 
 def test_auc_agrees_with_scikit_learn(weeks):

@@ -9,7 +9,7 @@ import pytest
 from command_line import rnamarkov
 from playwright.sync_api import expect, sync_playwright
 
-from rnastructure_markov.formats.detect import read_structures
+from rnastructure_markov.formats.registry import read_structures
 
 # Finds a nucleotide on the screen by the discs of the drawing, and not by the page's own table.
 DISC_NEAREST = """k => {

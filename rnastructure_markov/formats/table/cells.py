@@ -31,6 +31,11 @@ def is_value(cell: str) -> bool:
     return is_number(cell) or cell.lower() in MISSING_MARKS
 
 
+def split_row(text: str) -> list[str]:
+    """Split a row of whole numbers and letters at any usual separator."""
+    return text.replace(",", " ").replace(";", " ").replace('"', " ").split()
+
+
 def splitter(samples: Sequence[str]) -> Callable[[str], list[str]]:
     """Return a function that splits lines like these into trimmed cells."""
 

@@ -1,4 +1,4 @@
-"""Tables with one RNA a line: icSHAPE's output and Ribonanza's CSV."""
+"""icSHAPE's output: a line an RNA, with its name, length, abundance and values."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,13 +7,11 @@ from typing import TextIO
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.records import Record, Rows, reagent_kind
+from rnastructure_markov.formats.description import Format, Holds
+from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Line, Source, excerpt, is_comment
 from rnastructure_markov.formats.table.cells import format_value, is_value, parse_values, splitter
-from rnastructure_markov.formats.table.reading import split_lines
 from rnastructure_markov.formats.table.writing import write_tsv
-
-RIBONANZA_HEADING = "reactivity_0001"
 
 
 def is_icshape_line(text: str) -> bool:
@@ -64,34 +62,11 @@ def write_icshape(handle: TextIO, profiles: Iterable[Profile]) -> None:
     write_tsv(handle, None, rows)
 
 
-def ribonanza_records(source: Source) -> Iterator[Record]:
-    """Yield each row: a sequence, and its columns reactivity_0001, reactivity_0002, ..."""
-    lines = dropwhile(lambda line: RIBONANZA_HEADING not in line[1].lower(), source.lines())
-    table = split_lines(lines)
-    header = [heading.lower() for heading in next(table, (0, []))[1]]
-    if "sequence" not in header:
-        raise source.error(f"a table with {RIBONANZA_HEADING} needs a column named sequence")
-    values, errors = (
-        [heading for heading in header if re.fullmatch(rf"{prefix}_\d+", heading)]
-        for prefix in ("reactivity", "reactivity_error")
-    )
-    for number, cells in table:
-        row = dict(zip(header, cells, strict=False))
-        experiment = row.get("experiment_type", "")
-        name = f"{row.get('sequence_id') or row.get('id') or f'line {number}'} {experiment}"
-        sequence = row.get("sequence", "")
-        record = Record(name.strip(), source.name, number, sequence)
-        try:
-            if len(cells) != len(header):
-                raise source.error(
-                    f"there are {len(cells)} cells for {len(header)} columns", number
-                )
-            data, spread = (
-                parse_values([row[h] for h in headings[: len(sequence)]], source.name, [number])
-                for headings in (values, errors)
-            )
-            record.rows = Rows(source.name, data, lines=[number], reagent=reagent_kind(experiment))
-            record.rows.standard_errors = spread if len(spread) == len(data) else None
-        except InputError as error:
-            record.fault = error
-        yield record
+ICSHAPE = Format(
+    "icshape",
+    Holds.REACTIVITIES,
+    (".icshape", ".out"),
+    lambda sample: any(map(is_icshape_line, sample.lines[:4])),
+    icshape_records,
+    write_icshape,
+)

@@ -1,0 +1,179 @@
+"""Finding, for each RNA of the input, the records that hold its reactivities."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from rnastructure_markov.core.errors import InputError, NoDataError, TooLargeError, warn
+from rnastructure_markov.formats.records import Record
+from rnastructure_markov.formats.registry import Choices, read_records
+from rnastructure_markov.formats.source import Readable, shown
+from rnastructure_markov.formats.tracks import MOST_POSITIONS
+from rnastructure_markov.inputs import catalogue
+from rnastructure_markov.inputs.catalogue import FileCatalogue, FolderCatalogue, peek, select
+from rnastructure_markov.inputs.options import Reading
+
+Catalogue = FileCatalogue | FolderCatalogue
+
+
+class Match(NamedTuple):
+    """An RNA, and a record of reactivities for each replicate. A failed match is its `fault`."""
+
+    record: Record
+    data: list[Record]
+
+
+def matches(input: Readable, shape: Readable | None, reading: Reading) -> Iterator[Match]:
+    """Yield each RNA of the input. A fault of a whole file raises."""
+    data_files = [*([] if shape is None else [shape]), *reading.replicates]
+    if [input, *data_files].count("-") > 1:
+        raise InputError("only one file can come from standard input")
+    for_input, for_data = reading.choices(apart=shape is not None)
+    uses_own_data = shape is None and not reading.sequence_only
+    only, rnas = peek(_input_rnas(input, for_input, uses_own_data))
+    if only and not reading.region:
+        check_length(only.record.name, len(only.record.sequence or ""), reading.longest)
+    with ExitStack() as stack:
+        catalogues = [stack.enter_context(closing(_open(path, for_data))) for path in data_files]
+        if reading.record is not None:
+            if only and shape is not None and catalogues[0].only is None:
+                catalogues[0] = _narrowed(catalogues[0], shape, str(reading.record))
+            else:
+                only = select(rnas, str(reading.record), lambda rna: rna.record)
+                rnas = iter([only])
+        for record, data in rnas:
+            try:
+                if not reading.need_sequence:
+                    fill_in_sequence(record)
+                for opened, path in zip(catalogues, data_files, strict=True):
+                    data.append(_find(record, opened, path, alone=only is not None))
+            except InputError as error:
+                record.fault = error
+            yield Match(record, data)
+        for opened, path in zip(catalogues, data_files, strict=True):
+            if only is None and (unused := opened.unused()):
+                warn(
+                    f"{shown(path)}: {len(unused)} of its profiles match no sequence, "
+                    f"such as {unused[0]!r}, or repeat a name that was already matched"
+                )
+
+
+def check_length(name: str, length: int, longest: int | None) -> None:
+    if longest is not None and length > longest:
+        raise TooLargeError(
+            f"this takes up to {longest:,} nt, and {name!r} has {length:,}; "
+            "choose a --region, or use rnamarkov genome"
+        )
+
+
+def _open(path: Readable, choices: Choices) -> Catalogue:
+    if catalogue.is_folder(path):
+        return FolderCatalogue(path, choices)
+    return FileCatalogue(read_records(path, **choices))
+
+
+def _narrowed(opened: Catalogue, path: Readable, wanted: str) -> Catalogue:
+    """With one sequence and many profiles, --record chooses among the profiles."""
+    if isinstance(opened, FolderCatalogue):
+        chosen = opened.find(wanted)
+        if chosen is None:
+            raise InputError(f"--record {wanted} names no file here", shown(path))
+    else:
+        chosen = select(opened.remaining(), wanted)
+    return FileCatalogue(iter([replace(chosen, named=False)]))
+
+
+def _input_rnas(input: Readable, choices: Choices, with_data: bool = False) -> Iterator[Match]:
+    """Yield each RNA once, though a structure file may hold many structures of it."""
+    if catalogue.is_folder(input):
+        yield from _folder_rnas(Path(str(input)), choices, with_data)
+        return
+    previous = None
+    for record in read_records(input, **choices):
+        same = (record.name, record.sequence) if record.structure and not record.rows else None
+        if same is None or same != previous:
+            yield Match(record, [record] if with_data and record.rows else [])
+        previous = same
+
+
+def _folder_rnas(folder: Path, choices: Choices, with_data: bool) -> Iterator[Match]:
+    """Yield the RNAs of a folder in order of name.
+
+    NAME.fa takes its data from NAME.shape, or else each record from the file named after it.
+    """
+    sequences = catalogue.files_by_stem(folder, catalogue.SEQUENCE_ENDINGS)
+    profiles = catalogue.files_by_stem(folder, catalogue.PROFILE_ENDINGS)
+    if strays := catalogue.drop_strays(folder, profiles):
+        warn(f"{folder}: passed over, as holding no RNA: {catalogue.listed(strays)}")
+    if not sequences and not profiles:
+        raise InputError("this folder has no sequence or reactivity files", folder)
+    unpaired = {stem: profiles[stem] for stem in profiles.keys() - sequences}
+    loose = FolderCatalogue(folder, choices, unpaired)
+    claimed: set[str | None] = set()
+    for stem in sequences.keys() - profiles.keys() if unpaired else ():
+        with suppress(InputError):  # told below, in its turn
+            claimed.update(loose.stem_for(r.name) for r in read_records(folder / sequences[stem]))
+    for stem in sorted(sequences.keys() | (profiles.keys() - claimed)):
+        try:
+            if stem not in sequences:
+                for rna in _input_rnas(folder / profiles[stem], choices, with_data):
+                    rna.record.name = rna.record.name if rna.record.named else stem
+                    yield rna
+            elif not (with_data and profiles):
+                yield from _input_rnas(folder / sequences[stem], {})
+            elif stem in profiles:
+                with closing(_open(path := folder / profiles[stem], choices)) as opened:
+                    yield from _paired(folder / sequences[stem], opened, path)
+            else:
+                yield from _paired(folder / sequences[stem], loose, folder)
+        except InputError as error:
+            yield Match(Record(stem, str(folder), fault=error), [])
+
+
+def _paired(sequences: Path, opened: Catalogue, path: Path) -> Iterator[Match]:
+    only, rnas = peek(_input_rnas(sequences, {}))
+    for record, data in rnas:
+        try:
+            data.append(
+                _find(record, opened, path, bool(only) and isinstance(opened, FileCatalogue))
+            )
+        except InputError as error:
+            record.fault = error
+        yield Match(record, data)
+
+
+def _find(record: Record, opened: Catalogue, path: Readable, alone: bool) -> Record:
+    """Find a sequence's reactivities. One sequence and one profile go together by any names."""
+    if record.fault and not alone:
+        opened.find(record.name)  # so that its profile doesn't count as left over
+    record.checked_sequence()
+    found = opened.only if alone and opened.only else opened.find(record.name)
+    if found is None:
+        advice = "choose one with --record" if alone else "records are matched by name, one to one"
+        raise NoDataError(f"there is no profile for {record.name!r}; {advice}", shown(path))
+    if (
+        alone
+        and not opened.only
+        and isinstance(opened, FileCatalogue)
+        and found.name in opened.unused()
+    ):
+        raise InputError(
+            f"more than one record is named {found.name!r}; choose one with --record NUMBER",
+            found.path,
+        )
+    if found.fault:
+        raise found.fault
+    if found.rows is None:
+        raise InputError("this file holds no reactivities", found.path)
+    return found
+
+
+def fill_in_sequence(record: Record) -> None:
+    """Give a record of values alone a sequence of N that reaches its last position."""
+    if record.sequence is None and (rows := record.rows) is not None:
+        length = len(rows.values) if rows.positions is None else int(rows.positions.max(initial=1))
+        if length > MOST_POSITIONS:
+            raise TooLargeError(f"positions go past {MOST_POSITIONS:,}", record.path)
+        record.sequence = "N" * length

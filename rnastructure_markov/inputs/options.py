@@ -1,0 +1,75 @@
+"""The options with which files are read."""
+
+import os
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypedDict
+
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.description import Holds
+from rnastructure_markov.formats.registry import Choices, format_named
+from rnastructure_markov.formats.source import Readable
+from rnastructure_markov.quality.scale import METHODS
+
+
+class ReadOptions(TypedDict, total=False):
+    """The keywords of `Reading`, for type checkers."""
+
+    replicates: Sequence[Readable]
+    input_format: str | None
+    record: str | int | None
+    column: str | int | None
+    offset: int
+    region: str | None
+    normalise: str
+    reagent: str | None
+    keep_unit_scale: bool
+    sequence_only: bool
+    need_sequence: bool
+    longest: int | None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """How to read; `load_profiles` describes the public options."""
+
+    replicates: Sequence[Readable] = ()
+    input_format: str | None = None
+    record: str | int | None = None
+    column: str | int | None = None
+    offset: int = 0
+    region: str | None = None
+    normalise: str = "auto"
+    reagent: str | None = None
+    keep_unit_scale: bool = False  # leave winsorised values from 0 to 1, for writing them out
+    sequence_only: bool = False  # leave out the reactivities that the input holds
+    need_sequence: bool = True  # if False, a file of values alone gets a sequence of N
+    longest: int | None = None  # refuse a longer RNA before its reactivities are read
+
+    def __post_init__(self) -> None:
+        if self.normalise not in ("auto", "none", *METHODS):
+            raise InputError(f"--normalise must be auto, none, {', '.join(METHODS)}")
+        if self.reagent not in (None, "shape", "dms"):
+            raise InputError("--reagent must be shape or dms")
+        if isinstance(self.replicates, str | os.PathLike):
+            raise InputError("replicates must be a list of files, even if there is one")
+        if self.region:
+            parse_region(str(self.region))
+
+    def choices(self, apart: bool) -> tuple[Choices, Choices]:
+        """Those for the input, and for the reactivity files, which may be `apart` from it."""
+        column = None if self.column is None else str(self.column)
+        if not apart:
+            return Choices(format=self.input_format, column=column), Choices(column=column)
+        if self.input_format and format_named(self.input_format).holds is Holds.REACTIVITIES:
+            return Choices(), Choices(format=self.input_format, column=column)
+        return Choices(format=self.input_format), Choices(column=column)
+
+
+def parse_region(region: str) -> tuple[int, int]:
+    """Read START-END, as people type it."""
+    found = re.fullmatch(r"(\d{1,10})(?:-|–|:|\.\.)(\d{1,10})", re.sub(r"[,\s]", "", region))
+    if not found or int(found[1]) > int(found[2]):
+        raise InputError(f"--region must be START-END, such as 100-250, not {region!r}")
+    return int(found[1]), int(found[2])
