@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
+from rnastructure_markov.cli.input_options import NormaliseOption, ReagentOption
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.table.writing import write_tsv
@@ -29,19 +30,6 @@ Nesting = Annotated[
         "[default: as in the folder's nested/, or else by energy]"
     ),
 ]
-Normalise = Annotated[
-    str,
-    typer.Option(
-        "--normalise",
-        "--normalize",
-        metavar="RULE",
-        help="box-plot, 2-8, winsorise, none or auto, for each profile as in `fold`.",
-    ),
-]
-Reagent = Annotated[
-    str | None,
-    typer.Option(metavar="shape|dms", help="The probing reagent. [default: told by the data]"),
-]
 Scheme = Annotated[
     Literal["in", "pu"],
     typer.Option(case_sensitive=False, help="The scheme to print. Files and JSON hold both."),
@@ -59,8 +47,8 @@ class DatasetOptions:
     ]
     families: Families = None
     nesting: Nesting = None
-    normalise: Normalise = "auto"
-    reagent: Reagent = None
+    normalise: NormaliseOption = "auto"
+    reagent: ReagentOption = None
 
     def load(self) -> "Dataset":
         from rnastructure_markov.datasets.loading import load_dataset
@@ -69,8 +57,8 @@ class DatasetOptions:
             self.dataset,
             families=self.families,
             nesting=self.nesting,
-            normalise=self.normalise.lower(),
-            reagent=self.reagent and self.reagent.lower(),
+            normalise=self.normalise,
+            reagent=self.reagent,
         )
 
 

@@ -11,7 +11,7 @@ from rnastructure_markov.cli.messages import note
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.output import atomic_write, safe_file_names
-from rnastructure_markov.formats.states import write_states
+from rnastructure_markov.formats.score_tables import write_states
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import resolve_model
 from rnastructure_markov.probing.states import discretise

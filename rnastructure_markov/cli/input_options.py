@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
@@ -18,6 +18,25 @@ FormatOption = Annotated[
         metavar="FORMAT",
         help=f"One of {', '.join(sorted(format.name for format in FORMATS if format.read))}. "
         "With --shape, a format of reactivities is that file's. [default: told by the content]",
+    ),
+]
+ReagentOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="shape|dms",
+        parser=reagent_kind,
+        help="The probing reagent. [default: told by the data]",
+    ),
+]
+NormaliseOption = Annotated[
+    str,
+    typer.Option(
+        "--normalise",
+        "--normalize",
+        metavar="RULE",
+        parser=lambda rule: rule.lower().replace("xp", "x-p").replace("rize", "rise").rstrip("%"),
+        help="box-plot, 2-8, winsorise or none. auto normalises raw rates, rescales 0-1 "
+        "profiles, and refuses any other that is far off scale.",
     ),
 ]
 RecordOption = Annotated[
@@ -50,20 +69,8 @@ class Reading:
         list[str] | None,
         typer.Option(metavar="FILE", help="More reactivities, to average in. May be repeated."),
     ] = None
-    reagent: Annotated[
-        str | None,
-        typer.Option(metavar="shape|dms", help="The probing reagent. [default: told by the data]"),
-    ] = None
-    normalise: Annotated[
-        str,
-        typer.Option(
-            "--normalise",
-            "--normalize",
-            metavar="RULE",
-            help="box-plot, 2-8, winsorise or none. auto normalises raw rates, rescales 0-1 "
-            "profiles, and refuses any other that is far off scale.",
-        ),
-    ] = "auto"
+    reagent: ReagentOption = None
+    normalise: NormaliseOption = "auto"
     input_format: FormatOption = None
     record: RecordOption = None
     column: ColumnOption = None
@@ -74,17 +81,9 @@ class Reading:
 
     def options(self) -> ReadOptions:
         """The keyword options of `load_profiles`."""
-        rule = self.normalise.lower().replace("boxplot", "box-plot").replace("rize", "rise")
-        return ReadOptions(
-            replicates=tuple(self.replicate or ()),
-            input_format=self.input_format,
-            record=self.record,
-            column=self.column,
-            offset=self.offset,
-            region=self.region,
-            normalise=rule.removesuffix("%"),
-            reagent=self.reagent and reagent_kind(self.reagent),
-        )
+        options = vars(self) | {"replicates": tuple(self.replicate or ())}
+        del options["shape"], options["replicate"]
+        return cast(ReadOptions, options)
 
 
 @dataclass(frozen=True)

@@ -3,40 +3,35 @@
 import sys
 from collections.abc import Iterable, Sequence
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from rnastructure_markov import __version__
 from rnastructure_markov.cli.messages import plain_messages
 from rnastructure_markov.cli.option_groups import expand_option_groups
 
-# In the order of --help. Each is a module of this folder, with _ for -, whose `command` is a
-# function, or a typer.Typer if it has subcommands.
-COMMANDS: list[str] = [
-    "analyze",
-    "plot",
-    "fold",
-    "energy",
-    "partition",
-    "suboptimal",
-    "sample",
-    "support",
-    "genome",
-    "batch",
-    "inspect",
-    "convert",
-    "score",
-    "data",
-    "train",
-    "export",
-    "stats",
-    "classify",
-    "tetraloops",
-    "benchmark",
-    "reproduce",
-    "compat",
-]  # fmt: skip
+# By who needs them. Each is a module of this folder whose `command` is a function, or a
+# typer.Typer if it has subcommands.
+GROUPS = {
+    "To start with": ("analyze", "fold", "inspect", "plot"),
+    "To look beyond one structure": ("partition", "suboptimal", "sample", "support", "energy"),
+    "For genomes and transcriptomes": ("genome", "batch"),
+    "For pipelines": ("convert", "compat"),
+    "To benchmark and train": ("score", "benchmark", "train", "data"),
+    "For the paper's analyses": ("reproduce", "stats", "classify", "tetraloops", "export"),
+}
+COMMANDS = [name for names in GROUPS.values() for name in names]
+
+
+class _GroupedCommands(TyperGroup):
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        for heading, names in GROUPS.items():
+            with formatter.section(heading):
+                formatter.write_dl(
+                    [(f"{n:10}", self.commands[n].get_short_help_str(200)) for n in names]
+                )
 
 
 def _print_version(wanted: bool) -> None:
@@ -57,6 +52,7 @@ def _top_level(
 def build_app(names: Iterable[str]) -> typer.Typer:
     """Return the application with the named commands, importing no others."""
     app = typer.Typer(
+        cls=_GroupedCommands,
         callback=_top_level,
         add_completion=False,
         no_args_is_help=True,
@@ -65,7 +61,7 @@ def build_app(names: Iterable[str]) -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     for name in names:
-        command = import_module(f"{__package__}.{name.replace('-', '_')}").command
+        command = import_module(f"{__package__}.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:

@@ -9,12 +9,11 @@ from rnastructure_markov.cli.dataset_options import (
     DatasetOptions,
     Families,
     Nesting,
-    Normalise,
-    Reagent,
     check_folder,
     save_tables,
 )
 from rnastructure_markov.cli.energy_options import SeedOption, ThreadsOption
+from rnastructure_markov.cli.input_options import NormaliseOption, ReagentOption
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.formats.output import atomic_write
@@ -29,8 +28,8 @@ def command(
     ] = None,
     families: Families = None,
     nesting: Nesting = None,
-    normalise: Normalise = "auto",
-    reagent: Reagent = None,
+    normalise: NormaliseOption = "auto",
+    reagent: ReagentOption = None,
     quick: Annotated[
         bool, typer.Option("--quick", help="Use coarse grids, and don't tune λ and t.")
     ] = False,

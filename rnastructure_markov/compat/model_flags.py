@@ -53,7 +53,7 @@ def chosen_model(arguments: Arguments, reagent: str, length: int) -> ProbingMode
     model = _adjusted(model, arguments)
     if arguments.mc_states is None:
         return model
-    from rnastructure_markov.formats.states import read_states
+    from rnastructure_markov.formats.score_tables import read_states
 
     return _GivenStates(model, read_states(arguments.mc_states, length))
 

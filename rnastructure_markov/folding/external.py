@@ -15,9 +15,8 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.ct import read_ct
 from rnastructure_markov.formats.fasta import write_fasta
 from rnastructure_markov.formats.output import atomic_write
-from rnastructure_markov.formats.score_tables import write_score_table
+from rnastructure_markov.formats.score_tables import write_score_table, write_states
 from rnastructure_markov.formats.shape import write_shape
-from rnastructure_markov.formats.states import write_states
 from rnastructure_markov.probing.deigan import DeiganModel
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import NoModel

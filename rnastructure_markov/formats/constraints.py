@@ -1,7 +1,6 @@
 """RNAstructure's constraint files: sections of positions, each closed by -1."""
 
 import re
-from typing import TextIO
 
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.formats.description import Format, Holds
@@ -84,21 +83,6 @@ def read_constraints(path: Readable) -> Constraints:
         forbidden=pairs("forbids"),
         wobble=positions("fmn"),
     )
-
-
-def write_constraints(handle: TextIO, constraints: Constraints) -> None:
-    """Write all six sections, in RNAstructure's order."""
-    sections = {
-        "DS": [f"{i + 1}" for i in constraints.paired],
-        "SS": [f"{i + 1}" for i in constraints.unpaired],
-        "Mod": [],
-        "Pairs": [f"{i + 1} {j + 1}" for i, j in constraints.pairs],
-        "FMN": [f"{i + 1}" for i in constraints.wobble],
-        "Forbids": [f"{i + 1} {j + 1}" for i, j in constraints.forbidden],
-    }
-    for heading, entries in sections.items():
-        end = "-1 -1" if heading.lower() in _PAIR_SECTIONS else "-1"
-        handle.write("\n".join([f"{heading}:", *entries, end]) + "\n")
 
 
 CONSTRAINTS = Format(

@@ -1,4 +1,8 @@
-"""The authors' score tables: headerless CSV, in a folder for each scheme."""
+"""The files of the authors' Fold: score tables, and states.
+
+A table is headerless CSV, in a folder for each scheme. A state file is laid out like a .shape file:
+position, then 0 (Low), 1 (High) or -999.
+"""
 
 import os
 import re
@@ -6,13 +10,19 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
+import numpy.typing as npt
+
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.placement import locate, spread
+from rnastructure_markov.formats.shape import read_shape_rows, write_shape
 from rnastructure_markov.formats.source import Readable, as_source
 from rnastructure_markov.formats.table.cells import is_number, parse_values, splitter
 
 FOLDERS = {"in": "MarkovScore_whole", "pu": "MarkovScore_PorU_whole"}
 FILE_KINDS = {"first-order": "1order", "dropend": "1orddropend", "3-mer": "2order"}
+_MISSING = 2
 _FILE_NAME = re.compile(rf"score_({'|'.join(FILE_KINDS.values())})_thd(\d+)\.csv")
 
 
@@ -53,3 +63,17 @@ def find_score_tables(folder: str | os.PathLike[str]) -> Iterator[tuple[str, str
         for path in sorted(Path(folder, name).glob("*.csv")):
             if match := _FILE_NAME.fullmatch(path.name):
                 yield scheme, kinds[match[1]], int(match[2]) / 100
+
+
+def read_states(path: Readable, length: int) -> npt.NDArray[np.intp]:
+    """Return 0, 1 or 2 (missing) for each nucleotide, as `probing.states` numbers them."""
+    rows = read_shape_rows(path)
+    if (foreign := ~(np.isin(rows.values, (0, 1)) | np.isnan(rows.values))).any():
+        row = int(foreign.argmax())
+        raise rows.error(f"a state is 0 (Low), 1 (High) or -999, not {rows.values[row]:g}", row)
+    states = spread(rows.values, locate(rows, "N" * length), length)
+    return np.nan_to_num(states, nan=_MISSING).astype(np.intp)
+
+
+def write_states(handle: TextIO, states: npt.NDArray[np.intp]) -> None:
+    write_shape(handle, np.where(states == _MISSING, np.nan, states))

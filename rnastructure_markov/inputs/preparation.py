@@ -10,7 +10,7 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError, NotFoldableError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.placement import locate, spread
-from rnastructure_markov.formats.records import Positions, Record, Rows
+from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.inputs.catalogue import same_name
 from rnastructure_markov.inputs.options import Reading, parse_region
 from rnastructure_markov.quality import scale as normalisation
@@ -117,12 +117,6 @@ def place_on(record: Record, data: Record, offset: int = 0) -> Placed:
 
 def _place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed:
     length = len(sequence)
-    if (
-        len(rows.values) == length
-        and not (offset or rows.letters)
-        and (rows.positions is None or _runs_from(rows.positions, start))
-    ):
-        return Placed(rows, sequence, rows.values, rows.standard_errors, rows.rates)
     indices = locate(rows, sequence, start, offset)
     placed = Placed(rows, sequence, spread(rows.values, indices, length))
     if rows.standard_errors is not None:
@@ -143,10 +137,6 @@ def _place(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Placed
             "check that it belongs to this sequence"
         )
     return placed
-
-
-def _runs_from(positions: Positions, start: int) -> bool:
-    return not np.count_nonzero(positions != np.arange(start, start + len(positions)))
 
 
 def drop_missing_marks(placed: Placed) -> None:
@@ -215,16 +205,9 @@ def settle_reagent(placed: Placed, stated: str | None) -> None:
         raise NotFoldableError(f"this is {what}, not SHAPE or DMS; --reagent overrides that")
 
 
-def informative_values(placed: Placed) -> FloatArray:
-    """The values by which to judge and set the scale."""
-    if placed.reagent == "dms":
-        return on_a_and_c(placed.sequence, placed.values)
-    return placed.values
-
-
 def settle_scale(placed: Placed, method: str, keep_unit_scale: bool = False) -> None:
     """Normalise by `method`; "auto" does what the data need, and "none" nothing."""
-    basis = informative_values(placed)
+    basis = on_a_and_c(placed.sequence, placed.values) if placed.reagent == "dms" else placed.values
     descending = normalisation.ranked(basis)
     if not len(descending):
         placed.notes.append("no nucleotide has data, so the sequence alone decides the structure")

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 from command_line import rnamarkov
+from constraint_files import write_constraints
 from example import ARGUMENTS, DBN, FASTA, REACTIVITIES, SEQUENCE, SHAPE, STRUCTURE
 from transcriptome import write_transcriptome
 
 import rnastructure_markov as rm
 from rnastructure_markov.execution import tasks
 from rnastructure_markov.folding import memory
-from rnastructure_markov.formats.constraints import write_constraints
 from rnastructure_markov.formats.registry import format_of, read_structures
 from rnastructure_markov.probing.models import SHIPPED_MARKOV, resolve_model
 

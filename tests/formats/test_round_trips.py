@@ -6,6 +6,7 @@ import warnings
 
 import numpy as np
 import pytest
+from constraint_files import write_constraints
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -14,7 +15,7 @@ from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.formats.constraints import read_constraints, write_constraints
+from rnastructure_markov.formats.constraints import read_constraints
 from rnastructure_markov.formats.ct import read_ct, write_ct
 from rnastructure_markov.formats.dp import read_dp, write_dp
 from rnastructure_markov.formats.placement import locate, spread

@@ -5,8 +5,7 @@ import pytest
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.families import read_families
-from rnastructure_markov.formats.score_tables import read_score_table
-from rnastructure_markov.formats.states import read_states, write_states
+from rnastructure_markov.formats.score_tables import read_score_table, read_states, write_states
 from rnastructure_markov.probing.states import HIGH, LOW, MISSING
 
 
