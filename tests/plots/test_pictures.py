@@ -212,3 +212,10 @@ def test_svg_has_every_marker_where_matplotlib_puts_it(restyled, bbox):
         style.styled(picture.savefig)(plain, format="svg")
     expected = marks(plain.getvalue())
     assert ours[0] == pytest.approx(expected[0], abs=0.011) and ours[1] == expected[1]
+
+
+def test_like_markers_state_their_style_once():
+    picture = Picture()
+    picture.add_subplot().plot(np.arange(50), "o", mfc="#123456")
+    text = svg_text(picture)
+    assert text.count("<use") > 50 and text.count("#123456") == 1
