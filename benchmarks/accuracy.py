@@ -22,8 +22,8 @@ import pandas as pd
 from rivals import squarna, vienna
 
 from rnastructure_markov.analysis.held_out import KNOTS, held_out
-from rnastructure_markov.analysis.significance import RESAMPLES
 from rnastructure_markov.core.errors import InputWarning
+from rnastructure_markov.core.statistics import RESAMPLES
 from rnastructure_markov.datasets.collection import family_folds, load_collection
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.folding.nesting import nested_by_pairs

@@ -23,7 +23,7 @@ COPY . .
 # The image's user can't write bytecode, and every start would compile it again.
 RUN /opt/uv/bin/uv sync --python /usr/bin/python3 --no-cache --no-dev --no-editable \
     && cd /opt/rnamarkov/lib/python3*/site-packages \
-    && find matplotlib mpl_toolkits pandas scipy sklearn -name tests -prune -exec rm -r {} + \
+    && find matplotlib mpl_toolkits pandas scipy -name tests -prune -exec rm -r {} + \
     && /opt/rnamarkov/bin/python -m compileall -q -j 0 .
 
 FROM python

@@ -4,16 +4,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import numpy.typing as npt
 
 from rnastructure_markov.analysis.motifs import MOTIF_TYPES, loop_labels, parse_motifs
-from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.probing.states import HIGH, MISSING, discretise
 from rnastructure_markov.probing.tables import WINDOW
-
-Integers = npt.NDArray[np.intp]
 
 # The paper's statistics and classifier leave out anything shorter.
 SHORTEST_ARM = 3

@@ -9,9 +9,9 @@ import pandas as pd
 
 from rnastructure_markov.analysis.cross_validation import Choice, Grid, choose_models
 from rnastructure_markov.analysis.engine import Engine
-from rnastructure_markov.analysis.significance import bootstrap_interval, signed_rank_p
 from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.core.progress import Progress, no_progress, stage
+from rnastructure_markov.core.statistics import bootstrap_interval, signed_rank_p
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna, check_reagents
 from rnastructure_markov.interpret.scoring import score

@@ -5,14 +5,14 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import average_precision_score, roc_auc_score
 
-from rnastructure_markov.analysis.arms import NO_WINDOW, Integers, MotifArms
+from rnastructure_markov.analysis.arms import NO_WINDOW, MotifArms
 from rnastructure_markov.analysis.training import log_ratios
 from rnastructure_markov.analysis.transitions import THRESHOLD_SWEEP
-from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress
+from rnastructure_markov.core.statistics import auc, average_precision
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.probing.tables import SCHEMES, WINDOW
 from rnastructure_markov.probing.terms import SHORT_ARM
@@ -111,8 +111,8 @@ def _metrics(is_loop: BoolArray, scores: FloatArray) -> dict[str, float]:
         return dict.fromkeys(METRICS, np.nan)
     called = scores > 0
     return {
-        "auc": roc_auc_score(is_loop, scores),
-        "average_precision": average_precision_score(is_loop, scores),
+        "auc": auc(is_loop, scores),
+        "average_precision": average_precision(is_loop, scores),
         "f1": float(2 * (called & is_loop).sum() / (called.sum() + is_loop.sum())),
         "accuracy": float((called == is_loop).mean()),
     }

@@ -8,8 +8,8 @@ from typing import TypeAlias
 from rnastructure_markov.analysis.shared_folds import fold_alike
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna
-from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.execution.mapping import ordered_map
+from rnastructure_markov.execution.pool import stop_if_cancelled
 from rnastructure_markov.execution.tasks import room_for, task_options
 from rnastructure_markov.folding.external import ExternalFold, ExternalFoldError
 from rnastructure_markov.folding.task import Task

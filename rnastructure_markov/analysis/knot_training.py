@@ -64,14 +64,14 @@ def knot_example(rna: ReferenceRna, search: KnotSearch) -> KnotExample:
     trials = {trial.structure: trial.energy for _, trial in search.trials}
     energies = [search.start.energy, *trials.values()]
     invented = [
-        any(2 * len(real.intersection(helix)) < len(helix) for helix in each.layout.helices)
+        any(2 * len(real.intersection(helix)) < len(helix) for helix in each.layers.helices)
         for each in energies
     ]
     return KnotExample(
         rna.family,
         np.array([each.unpenalised.sum() for each in energies]),
         np.array([each.features.sum(axis=0) for each in energies]),
-        np.array([score(each.layout.structure, rna.reference).f1 for each in energies]),
+        np.array([score(each.layers.structure, rna.reference).f1 for each in energies]),
         np.array(invented),
     )
 

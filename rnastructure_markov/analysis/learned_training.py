@@ -7,8 +7,7 @@ from itertools import product
 
 import numpy as np
 
-from rnastructure_markov.analysis.learned_design import SPREADS, as_weights, blended
-from rnastructure_markov.analysis.learned_examples import Example, Slope
+from rnastructure_markov.analysis.learned_design import SPREADS, Example, Slope, as_weights, blended
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress, stage

@@ -12,13 +12,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from rnastructure_markov.analysis.motifs import parse_motifs
-from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.task import Task
-from rnastructure_markov.probing import terms as rows
+from rnastructure_markov.probing.paid_terms import times_paid
+from rnastructure_markov.probing.terms import EnergyTerms
 
-_ARM_BLOCKS = {"hairpin": rows.HAIRPIN, "internal": rows.INTERNAL, "bulge": rows.BULGE}
 # For fewer tasks than this, trying a worst case can't save a fold.
 _FEWEST_SHARING = 3
 
@@ -44,11 +43,11 @@ def fold_alike(tasks: Sequence[Task], guess: Structure | None = None) -> list[St
 
 def _count_settled(task: Task, terms: FloatArray, candidate: Structure) -> int:
     """Return a number of leading `terms` under which `candidate` is proved to be the best."""
-    paid = paid_terms(candidate)
+    paid = times_paid(candidate.partners[np.newaxis])[:, 0] > 0
 
     def worst_case(count: int) -> Task:
         values = np.where(paid, terms[:count].max(axis=0), terms[:count].min(axis=0))
-        return replace(task, parts={"worst case": rows.EnergyTerms(values)})
+        return replace(task, parts={"worst case": EnergyTerms(values)})
 
     def is_beaten(count: int) -> bool:
         case = worst_case(count)
@@ -61,22 +60,3 @@ def _count_settled(task: Task, terms: FloatArray, candidate: Structure) -> int:
             return count
         count = bisect_left(range(1, count), True, key=is_beaten)
     return 0
-
-
-def paid_terms(structure: Structure) -> BoolArray:
-    """Which entries of an array of energy terms a nested structure pays."""
-    paid = np.zeros((rows.ROWS, len(structure)), dtype=bool)
-    for motif in parse_motifs(structure, "pu"):
-        for arm in motif.arms:
-            first, last, whole = arm[0], arm[-1], slice(arm.start, arm.stop)
-            if motif.type == "stem":
-                paid[rows.PAIRED, whole] = paid[rows.STACK_LINK, first:last] = True
-                paid[rows.STACKED, whole] = len(arm) > 1
-            elif motif.type not in _ARM_BLOCKS:
-                paid[rows.MULTILOOP if motif.type == "multiloop" else rows.EXTERIOR, whole] = True
-            elif len(arm) <= rows.SHORT_ARM:
-                paid[_ARM_BLOCKS[motif.type]][len(arm) - 1, first] = True
-            else:
-                block = paid[_ARM_BLOCKS[motif.type]]
-                block[rows.FIRST, first] = block[rows.EACH, whole] = block[rows.LAST, last] = True
-    return paid

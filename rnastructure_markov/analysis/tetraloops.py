@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from rnastructure_markov.analysis.significance import signed_rank_p
 from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.statistics import signed_rank_p
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.probing.states import CLIP

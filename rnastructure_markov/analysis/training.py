@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rnastructure_markov.analysis.arms import NO_WINDOW, Arms, Integers, count_windows
+from rnastructure_markov.analysis.arms import NO_WINDOW, Arms, count_windows
 from rnastructure_markov.analysis.motifs import SUPERCLASSES
-from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.records import Dataset, check_reagents
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD, MarkovModel

@@ -7,9 +7,8 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import numpy.typing as npt
 
-from rnastructure_markov.core.arrays import IndexArray
+from rnastructure_markov.core.arrays import IndexArray, Integers
 from rnastructure_markov.core.errors import InputError
 
 UNPAIRED = -1
@@ -65,6 +64,11 @@ class Structure:
             )
         return cls(np.array(partners, dtype=np.int32))
 
+    @property
+    def starts(self) -> Integers:
+        """The 5' position of each pair, in order."""
+        return (self.partners > np.arange(len(self))).nonzero()[0]
+
     @cached_property
     def pairs(self) -> list[tuple[int, int]]:
         """The 0-based pairs (i, j), i < j, in order of i."""
@@ -93,10 +97,10 @@ class Structure:
         """Whether no two pairs cross."""
         return self.known_nested or self._nested_steps() is not None
 
-    def _nested_steps(self) -> npt.NDArray[np.intp] | None:
+    def _nested_steps(self) -> Integers | None:
         """1 where a pair opens, -1 where one closes and 0 elsewhere; None if pairs cross."""
         partners = self.partners.astype(np.intp)
-        steps: npt.NDArray[np.intp] = np.sign(partners - np.arange(len(partners)))
+        steps: Integers = np.sign(partners - np.arange(len(partners)))
         steps[partners == UNPAIRED] = 0
         if self.known_nested:
             return steps

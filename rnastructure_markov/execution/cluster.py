@@ -9,9 +9,8 @@ from typing import Any
 
 from rnastructure_markov import __version__
 from rnastructure_markov.core.errors import InputError, RnaMarkovError
-from rnastructure_markov.execution.cancellation import is_abandoned
 from rnastructure_markov.execution.memory import worker_memory
-from rnastructure_markov.execution.pool import Pool, WorkerLostError
+from rnastructure_markov.execution.pool import Pool, WorkerLostError, is_abandoned
 
 try:
     import distributed

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from rnastructure_markov.core.errors import TooLargeError
-from rnastructure_markov.execution.cancellation import stop_if_cancelled
+from rnastructure_markov.execution.pool import stop_if_cancelled
 from rnastructure_markov.folding.resources import available_memory
 
 # The limit in bytes of the Dask worker that runs this task, if it has one.

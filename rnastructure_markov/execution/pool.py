@@ -1,16 +1,24 @@
-"""Workers that take tasks, and the local kind: threads."""
+"""Workers that take tasks, the local kind (threads), and stopping a task where Ctrl-C can't."""
 
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from contextvars import copy_context
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass
 from typing import Any
 
 from rnastructure_markov.core.errors import InputError, RnaMarkovError
-from rnastructure_markov.execution.cancellation import is_abandoned
 from rnastructure_markov.folding.resources import available_cores
+
+# Set by whatever runs a task; tells whether its result is no longer wanted.
+is_abandoned: ContextVar[Callable[[], bool]] = ContextVar("is_abandoned", default=lambda: False)
+
+
+def stop_if_cancelled(_fraction: float = 0.0) -> None:
+    """Raise if the map that runs this task has ended. Pass it as the `progress` of a fold."""
+    if is_abandoned.get()():
+        raise CancelledError
 
 
 class WorkerLostError(RnaMarkovError):

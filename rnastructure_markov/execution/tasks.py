@@ -8,8 +8,8 @@ from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
 
 from rnastructure_markov.core.sequence import encode
-from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.execution.memory import reserve_memory
+from rnastructure_markov.execution.pool import stop_if_cancelled
 from rnastructure_markov.folding.memory import memory_needed
 from rnastructure_markov.folding.options import EnergyOptions
 

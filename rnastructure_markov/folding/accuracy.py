@@ -38,7 +38,7 @@ def most_accurate(
     keys = ensemble.pairs[0].astype(np.int64) * length + ensemble.pairs[1]
 
     def scored(structure: Structure) -> tuple[Structure, float]:
-        starts = np.flatnonzero(structure.partners > np.arange(length))
+        starts = structure.starts
         held = np.searchsorted(keys, starts * length + structure.partners[starts])
         return structure, float(ensemble.unpaired.sum() + gains[held].sum())
 

@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.loops import LOOP_KINDS, MULTILOOP, NO_LOOP, Loops
 from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
@@ -77,11 +78,13 @@ def energy_by_loop(
         penalised = _finite_energies(task, pairing, pseudoknots)
         parts["pseudoknot"] = penalised - _finite_energies(task, pairing)
 
-    def loop(kind: str, closing_pair: tuple[int, int] | None, index: int) -> LoopEnergy:
+    kinds = Loops(main_layer(task.codes, pairing)).kinds
+
+    def loop(closing_pair: tuple[int, int] | None, index: int) -> LoopEnergy:
+        kind = "pseudoknot" if kinds[index] == NO_LOOP else LOOP_KINDS[kinds[index]]
         return LoopEnergy(kind, closing_pair, {k: tidy(v[index]) for k, v in parts.items()})
 
-    kinds = _loop_kinds(pairing, main_layer(task.codes, pairing))
-    return [loop("exterior", None, -1), *(loop(kinds[i], (i, j), i) for i, j in pairing.pairs)]
+    return [loop(None, -1), *(loop((i, j), i) for i, j in pairing.pairs)]
 
 
 def efn2(
@@ -97,9 +100,10 @@ def efn2(
     pairing = _checked(task, structure, pseudoknots)
     energy = _finite_energies(task, pairing, pseudoknots).sum()
     tables = free_energies(float(task.settings.celsius))
-    for arms in _arms(main_layer(task.codes, pairing)).values():
-        if len(arms) > 2:
-            energy += _efn2_extra(arms, tables["efn2_asymmetry"][0], tables["efn2_strain"][0])
+    loops = Loops(main_layer(task.codes, pairing))
+    for loop in np.flatnonzero(loops.kinds == MULTILOOP).tolist():
+        arms = [len(arm) for arm in loops.arms[loop]]
+        energy += _efn2_extra(arms, tables["efn2_asymmetry"][0], tables["efn2_strain"][0])
     return tidy(energy)
 
 
@@ -154,28 +158,3 @@ def _finite_energies(
             "unknown nucleotide, which has no energy"
         )
     return energies
-
-
-def _arms(structure: Structure) -> dict[int, list[int]]:
-    """For each pair's start, the lengths of the unpaired runs of the loop that it closes."""
-    arms: dict[int, list[int]] = {}
-    open_loops: list[list[int]] = [[0]]
-    for k, partner in enumerate(structure.partners.tolist()):
-        if partner > k:
-            open_loops[-1].append(0)
-            open_loops.append(arms.setdefault(k, [0]))
-        elif partner >= 0:
-            open_loops.pop()
-        else:
-            open_loops[-1][-1] += 1
-    return arms
-
-
-def _loop_kinds(structure: Structure, main: Structure) -> dict[int, str]:
-    kinds = dict.fromkeys((i for i, _ in structure.pairs), "pseudoknot")
-    for i, arms in _arms(main).items():
-        if len(arms) == 2:
-            kinds[i] = ("internal", "bulge", "stack")[arms.count(0)]
-        else:
-            kinds[i] = "hairpin" if len(arms) == 1 else "multiloop"
-    return kinds

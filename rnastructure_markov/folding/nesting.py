@@ -20,7 +20,7 @@ def heaviest_nested(
 
 def nested_by_pairs(structure: Structure) -> Structure:
     """Keep as many pairs as possible."""
-    starts = np.flatnonzero(structure.partners > np.arange(len(structure))).astype(np.int32)
+    starts = structure.starts.astype(np.int32)
     return heaviest_nested(len(structure), starts, structure.partners[starts], np.ones(len(starts)))
 
 

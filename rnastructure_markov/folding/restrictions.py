@@ -111,7 +111,7 @@ class Restrictions:
 
 def check_pairs(structure: Structure, codes: Codes, span: int) -> None:
     """Refuse, by position, a pair that no folding could give."""
-    starts = np.flatnonzero(structure.partners > np.arange(len(codes)))
+    starts = structure.starts
     ends = structure.partners[starts]
     for faulty, fault in (
         (~CAN_PAIR[codes[starts], codes[ends]], "is not AU, GC or GU"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rnastructure_markov.core.arrays import BoolArray, FloatArray
+from rnastructure_markov.core.arrays import FloatArray, runs
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 
@@ -73,11 +73,6 @@ def rolling_median(values: FloatArray, window: int) -> FloatArray:
     return medians
 
 
-def _runs(mask: BoolArray) -> list[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
-    return list(zip(edges[::2], edges[1::2], strict=True))
-
-
 def _join(spans: list[tuple[int, int]], max_gap: int) -> list[tuple[int, int]]:
     joined: list[tuple[int, int]] = []
     for start, end in sorted(spans):
@@ -96,12 +91,6 @@ def _widen(start: int, end: int, pairing: Structure) -> tuple[int, int]:
         if wider == (start, end):
             return wider
         start, end = wider
-
-
-def _inside(pairing: Structure, start: int, end: int) -> Structure:
-    partners = pairing.partners[start:end] - start
-    partners[(partners < 0) | (partners >= end - start)] = UNPAIRED
-    return Structure(partners)
 
 
 @dataclass(frozen=True, eq=False)
@@ -133,11 +122,11 @@ def scan_regions(
     median_reactivity = rolling_median(reactivities, criteria.window)
     median_entropy = rolling_median(entropy, criteria.window)
     covered = np.zeros_like(measured)
-    for start, end in _join(_runs(measured), criteria.max_gap):
+    for start, end in _join(runs(measured).tolist(), criteria.max_gap):
         covered[start:end] = True
     low = covered & (median_reactivity <= max_reactivity) & (median_entropy <= max_entropy)
 
-    spans = [(start, end) for start, end in _runs(low) if end - start >= criteria.min_length]
+    spans = [span for span in runs(low).tolist() if span[1] - span[0] >= criteria.min_length]
     spans = _join([span for span in spans if measured[slice(*span)].any()], criteria.max_gap)
     if criteria.whole_pairs:
         spans = _join([_widen(start, end, pairing) for start, end in spans], max_gap=0)
@@ -146,7 +135,7 @@ def scan_regions(
             start,
             end,
             sequence[start:end],
-            _inside(pairing, start, end),
+            pairing.within(start, end),
             float(np.nanmedian(reactivities[start:end])),
             float(np.median(entropy[start:end])),
         )

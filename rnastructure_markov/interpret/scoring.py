@@ -50,7 +50,7 @@ def score(
 
 def _matches(structure: Structure, other: Structure, slip: int) -> tuple[int, int]:
     """How many pairs `structure` has, and how many of them `other` has too."""
-    i = np.flatnonzero(structure.partners > np.arange(len(structure)))
+    i = structure.starts
     j = structure.partners[i]
     partners = np.where(other.partners == UNPAIRED, -1 - slip, other.partners)
     return len(i), int(((abs(partners[i] - j) <= slip) | (abs(partners[j] - i) <= slip)).sum())

@@ -9,9 +9,9 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.loops import helices
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import as_reactivities
-from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import job_of, room_for, task_options
 from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
@@ -62,14 +62,6 @@ def resampled_profiles(
         yield reactivities + errors * generator.standard_normal(len(reactivities))
 
 
-def _helix_starts(pairing: Structure) -> tuple[npt.NDArray[np.intp], npt.NDArray[np.intp]]:
-    """Return the 5' positions of all pairs, and the index among them at which each helix starts."""
-    partners = pairing.partners
-    openings = np.flatnonzero(partners > np.arange(len(partners)))
-    stacked = (np.diff(openings, prepend=-2) == 1) & (np.diff(partners[openings], prepend=0) == -1)
-    return openings, np.flatnonzero(~stacked)
-
-
 def helix_support(
     sequence: str,
     reactivities: npt.ArrayLike,
@@ -117,9 +109,10 @@ def helix_support(
                 **task_options(options),
             ).pairing.partners
 
-    openings, starts = _helix_starts(prediction.pairing)
+    openings = prediction.pairing.starts
     closings = prediction.pairing.partners[openings]
-    lengths = np.diff(starts, append=len(openings))
+    outermost, lengths = helices(prediction.pairing)
+    starts = np.searchsorted(openings, outermost)
     majorities, pairs_seen = np.zeros((2, len(starts)), dtype=int)
     profiles = resampled_profiles(values, errors, replicates, seed)
     for done, partners in enumerate(
@@ -138,5 +131,5 @@ def helix_support(
         majorities / replicates,
         pairs_seen / (replicates * lengths),
     )
-    helices = [Helix(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
-    return HelixSupport(prediction, helices, replicates, int(assumed.sum()))
+    found = [Helix(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    return HelixSupport(prediction, found, replicates, int(assumed.sum()))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
@@ -10,7 +9,6 @@ from rnastructure_markov.analysis.motifs import SUPERCLASSES
 from rnastructure_markov.analysis.reproduction import TetraloopExample
 from rnastructure_markov.analysis.tetraloops import SIZE
 from rnastructure_markov.analysis.transitions import TEST_THRESHOLD
-from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.style import BLUE, INK, MUTED, PAGE_WIDTH, PURPLE, styled
@@ -139,17 +137,10 @@ def example_figures(example: TetraloopExample) -> list[Picture]:
         "With the term": example.with_term,
         "Reference": rna.nested,
     }
-    figures: list[Picture] = []
-    for title, structure in structures.items():
-        partners = structure.partners[start:stop] - start
-        inside = Structure(np.where((partners >= 0) & (partners < stop - start), partners, -1))
-        figures.append(
-            draw_structure(
-                rna.sequence[start:stop],
-                inside,
-                rna.reactivities[start:stop],
-                title=title,
-                first_position=start + 1,
-            )
+    sequence, values = rna.sequence[start:stop], rna.reactivities[start:stop]
+    return [
+        draw_structure(
+            sequence, structure.within(start, stop), values, title=title, first_position=start + 1
         )
-    return figures
+        for title, structure in structures.items()
+    ]

@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.markers import CARETUPBASE
 
-from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.arrays import FloatArray, runs
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.plots.figures import Picture
@@ -122,5 +122,5 @@ def _states_track(values: FloatArray, threshold: float) -> Track:
 def _draw_runs(
     axes: Axes, mask: npt.NDArray[np.bool_], start: int, low: float, high: float, colour: str
 ) -> None:
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).astype(float) + start - 0.5
-    draw_boxes(axes, edges[::2], edges[1::2], low, np.full(len(edges) // 2, high), colour)
+    lefts, rights = runs(mask).T + (start - 0.5)
+    draw_boxes(axes, lefts, rights, low, np.full(len(lefts), high), colour)

@@ -12,6 +12,7 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.loops import inside_helices
 from rnastructure_markov.core.sequence import N, encode
 from rnastructure_markov.core.structure import Structure
 
@@ -47,10 +48,8 @@ def shift_against_structure(
     sequence: str, reactivities: FloatArray, structure: Structure
 ) -> Shift | None:
     """Return the likely shift against a reference structure, or None if there is none."""
-    partners = structure.partners
-    around = np.pad(partners, 1, constant_values=-9)
-    stacked = (partners > 0) & (around[:-2] == partners + 1) & (around[2:] == partners - 1)
-    expected = _expected(sequence, (partners < 0).astype(float), stacked.astype(float))
+    unpaired, stacked = structure.partners < 0, inside_helices(structure)
+    expected = _expected(sequence, unpaired.astype(float), stacked.astype(float))
     return _best_shift(sequence, reactivities, expected, _AGAINST_REFERENCE)
 
 

@@ -6,11 +6,9 @@ from command_line import rnamarkov
 from reference_sets import random_structure, rna_of, simulated_dataset
 
 import rnastructure_markov as rm
-from rnastructure_markov.analysis import learned_examples
-from rnastructure_markov.analysis.contexts import context_counts
+from rnastructure_markov.analysis import learned_design
 from rnastructure_markov.analysis.held_out import KNOTS, held_out
-from rnastructure_markov.analysis.learned_design import SPREADS, as_weights
-from rnastructure_markov.analysis.learned_examples import Example
+from rnastructure_markov.analysis.learned_design import SPREADS, Example, as_weights
 from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
@@ -21,6 +19,7 @@ from rnastructure_markov.folding.parameters import thermal_energy
 from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.learned import CONTEXTS, LearnedModel, context_terms
 from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.paid_terms import times_paid
 
 DATASET = simulated_dataset(families=6)
 
@@ -28,7 +27,7 @@ DATASET = simulated_dataset(families=6)
 def test_context_counts_agree_with_the_kernel():
     generator = np.random.default_rng(0)
     rnas = [rna_of(random_structure(generator, 90)) for _ in range(40)]
-    counts = context_counts(np.array([rna.nested.partners for rna in rnas]))
+    counts = times_paid(np.array([rna.nested.partners for rna in rnas]), short_arms_too=True)
     assert [CONTEXTS[k] for k in np.flatnonzero(~counts.any(axis=(1, 2)))] == [
         "hairpin of 1",
         "hairpin of 2",
@@ -43,7 +42,7 @@ def test_context_counts_agree_with_the_kernel():
 
 @pytest.mark.parametrize("reagent", ["shape", "dms"])
 def test_the_gradient_is_that_of_the_saved_models_likelihood(monkeypatch, reagent):
-    monkeypatch.setattr(learned_examples, "TEMPERING", 1.0)
+    monkeypatch.setattr(learned_design, "TEMPERING", 1.0)
     rna = replace(DATASET["rna0_0"], reagent=reagent)
 
     def loss(values):
@@ -63,8 +62,8 @@ def test_the_tempered_ensemble_is_wider(monkeypatch):
         return (slope.roots**2).sum()
 
     tempered = spread()
-    tempering = learned_examples.TEMPERING
-    monkeypatch.setattr(learned_examples, "TEMPERING", 1.0)
+    tempering = learned_design.TEMPERING
+    monkeypatch.setattr(learned_design, "TEMPERING", 1.0)
     # Slopes are in units of the tempered RT.
     assert tempered * tempering**2 > 1.5 * spread()
 

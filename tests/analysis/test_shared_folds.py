@@ -2,28 +2,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from reference_sets import random_structure, rna_of
+from reference_sets import rna_of
 
 import rnastructure_markov as rm
 from rnastructure_markov.analysis.engine import Engine
-from rnastructure_markov.analysis.shared_folds import fold_alike, paid_terms
+from rnastructure_markov.analysis.shared_folds import fold_alike
 from rnastructure_markov.analysis.training import train_tables
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing.models import resolve_model
-from rnastructure_markov.probing.terms import ROWS, STACKED, EnergyTerms
-
-
-def test_paid_terms_are_those_that_the_kernel_adds():
-    generator = np.random.default_rng(0)
-    for _ in range(50):
-        rna = rna_of(random_structure(generator, 70))
-        values = generator.normal(size=(ROWS, 70))
-        paid = paid_terms(rna.nested)
-        # Inside a helix this row is paid twice, so test only where it isn't paid.
-        values[STACKED, paid[STACKED]] = 0
-        added = rm.evaluate(rna.sequence, rna.nested, offsets=EnergyTerms(values))
-        assert added - rm.evaluate(rna.sequence, rna.nested) == pytest.approx(values[paid].sum())
+from rnastructure_markov.probing.terms import ROWS, EnergyTerms
 
 
 @pytest.mark.parametrize("spread", [0, 0.01, 0.05, 0.5])

@@ -12,8 +12,8 @@ from local_cluster import local_cluster, wait_until
 
 from rnastructure_markov.core.errors import InputError, RnaMarkovError
 from rnastructure_markov.execution import memory
-from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.execution.mapping import ordered_map, unordered_map
+from rnastructure_markov.execution.pool import stop_if_cancelled
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits the file size of another process")

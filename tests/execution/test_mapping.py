@@ -6,9 +6,9 @@ from concurrent.futures import CancelledError
 import pytest
 
 from rnastructure_markov.core.errors import InputError, TooLargeError
-from rnastructure_markov.execution.cancellation import stop_if_cancelled
 from rnastructure_markov.execution.mapping import ORDERED_LOOK_AHEAD, ordered_map, unordered_map
 from rnastructure_markov.execution.memory import MemoryBudget, reserve_memory, worker_memory
+from rnastructure_markov.execution.pool import stop_if_cancelled
 
 
 def test_results_keep_their_order_when_a_later_one_finishes_first():

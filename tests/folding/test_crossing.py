@@ -178,9 +178,9 @@ def test_wobble_pairs_are_counted():
 def test_a_long_interruption_starts_another_helix():
     marks = "((((((((.[[.[[...[[))))))))...]]]]]]"
     codes = Task.prepare(marks.translate(str.maketrans("()[].", "GCAUA")), None).codes
-    layout = Layers(codes, rm.Structure.from_dot_bracket(marks))
-    assert [len(helix) for helix in layout.helices] == [4, 2]
-    assert layout.largest_internal_loop == 1
+    layers = Layers(codes, rm.Structure.from_dot_bracket(marks))
+    assert [len(helix) for helix in layers.helices] == [4, 2]
+    assert layers.largest_internal_loop == 1
 
 
 @pytest.mark.parametrize("marks", ["((([.(((...)))..))).]", "((((((([.[)))))))..].]"])

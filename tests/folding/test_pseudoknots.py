@@ -108,8 +108,8 @@ def test_random_options_are_honoured(seed):
     assert prediction.energy == energy
     if method == "mfe":
         assert energy <= rm.fold(sequence, profile, **options).energy
-        layout = Layers(Task.prepare(sequence, None).codes, prediction.pairing)
-        assert layout.largest_internal_loop <= options.get("max_loop", 28)
+        layers = Layers(Task.prepare(sequence, None).codes, prediction.pairing)
+        assert layers.largest_internal_loop <= options.get("max_loop", 28)
 
 
 @pytest.mark.parametrize("method", METHODS)

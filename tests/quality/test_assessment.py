@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.metrics import roc_auc_score
+from scipy.stats import mannwhitneyu
 
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
@@ -85,10 +85,12 @@ def test_a_reagent_that_spares_a_is_not_taken_for_a_shift(shared):
     assert [offset(check_quality(shifted(profile, by))) for by in (-1, 0, 1)] == [1, 0, -1]
 
 
-def test_auc_agrees_with_scikit_learn(weeks):
+def test_auc_is_the_mann_whitney_statistic(weeks):
     profile, reference = weeks["lysine_riboswitch"]
     known = ~np.isnan(profile.reactivities)
-    expected = roc_auc_score(reference.partners[known] < 0, profile.reactivities[known])
+    unpaired = profile.reactivities[known & (reference.partners < 0)]
+    paired = profile.reactivities[known & (reference.partners >= 0)]
+    expected = mannwhitneyu(unpaired, paired).statistic / (len(unpaired) * len(paired))
     assert assess(profile, reference).auc == pytest.approx(expected)
 
 

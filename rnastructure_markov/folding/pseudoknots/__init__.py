@@ -1,1 +1,1 @@
-"""Structures whose helices cross: their layout, their penalty, and the search for them."""
+"""Structures whose helices cross: their layers, their penalty, and the search for them."""

@@ -7,11 +7,10 @@ import numpy as np
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, IndexArray
 from rnastructure_markov.core.sequence import CAN_PAIR, LETTERS, G
 from rnastructure_markov.folding.parameters import free_energies, thermal_energy
-from rnastructure_markov.folding.pseudoknots.energy import stack_links
 from rnastructure_markov.folding.pseudoknots.layers import Helix
 from rnastructure_markov.folding.restrictions import ANY_PARTNER, MUST_WOBBLE
 from rnastructure_markov.folding.task import Task
-from rnastructure_markov.probing.terms import EACH, HAIRPIN, MULTILOOP, PAIRED
+from rnastructure_markov.probing.terms import EACH, HAIRPIN, MULTILOOP, PAIRED, STACK_LINK, STACKED
 
 FEWEST_PAIRS, MOST_PAIRS = 3, 15
 LONGEST_REACH = 600
@@ -51,7 +50,7 @@ def _estimates(task: Task, opening: FloatArray, first: int) -> FloatArray:
     codes, terms = task.codes, task.terms
     tables = free_energies(float(task.settings.celsius))
     end_energies = tables["helix_end"][0] * (_PAIR_TYPE > 1)
-    links = stack_links(terms)
+    links = terms[STACKED, 1:] + (terms[STACKED] + terms[STACK_LINK])[:-1]  # k, k+1 in a stack
     pairing = terms[PAIRED] - (terms[MULTILOOP] + terms[HAIRPIN][EACH]) / 2
 
     starts = np.arange(first, min(first + _STARTS_AT_ONCE, len(codes)), dtype=np.int32)

@@ -46,7 +46,7 @@ class Trial:
 
     @property
     def structure(self) -> Structure:
-        return self.energy.layout.structure
+        return self.energy.layers.structure
 
 
 class KnotSearch:
@@ -132,7 +132,7 @@ class KnotSearch:
             return None
         energy = self.score(structure)
         max_loop = self.task.settings.max_loop
-        if max_loop is not None and energy.layout.largest_internal_loop > max_loop:
+        if max_loop is not None and energy.layers.largest_internal_loop > max_loop:
             return None
         return Trial(aside, nested, energy)
 

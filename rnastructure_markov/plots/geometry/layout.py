@@ -12,6 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from rnastructure_markov.core.loops import STACK, Loops
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.nesting import nested_by_pairs
 from rnastructure_markov.plots.geometry.circles import ring
@@ -48,11 +49,11 @@ def lay_out(structure: Structure, quick: bool = False) -> Layout:
     The most compact of several layouts is chosen, unless `quick` or the RNA is a genome.
     """
     nested = nested_by_pairs(structure)
-    length, partners = len(structure), nested.partners.tolist()
+    length, outer = len(structure), Loops(nested).branches(len(structure))
     choices = (
         choice
         for wedge in (WEDGES[:1] if quick or length > GENOME else WEDGES)
-        for choice in arrangements(_outer_branches(partners, wedge), length)
+        for choice in arrangements([_branch(nested, *pair, wedge) for pair in outer], length)
     )
     _, rows = min(choices, key=lambda choice: choice[0])
     points = np.empty(length, complex)
@@ -63,49 +64,36 @@ def lay_out(structure: Structure, quick: bool = False) -> Layout:
     return Layout(points, backbone, nested.pairs, sorted(set(structure.pairs) - set(nested.pairs)))
 
 
-def _inside(partners: Sequence[int], i: int, j: int) -> list[Pair]:
-    """The pairs that border the loop closed by (i, j)."""
-    pairs = []
-    while (i := i + 1) < j:
-        if partners[i] > i:
-            pairs.append((i, partners[i]))
-            i = partners[i]
-    return pairs
-
-
-def _outer_branches(partners: Sequence[int], wedge: float) -> list[Branch]:
-    branches = []
-    for i, j in _inside(partners, -1, len(partners)):
-        piece = _branch(tuple(k - i if k >= 0 else k for k in partners[i : j + 1]), wedge)
-        branches.append(Branch(replace(piece, order=piece.order + i), i, j))
-    return branches
+def _branch(structure: Structure, i: int, j: int, wedge: float) -> Branch:
+    piece = _drawn(structure.within(i, j + 1), wedge)
+    return Branch(replace(piece, order=piece.order + i), i, j)
 
 
 # A report draws a genome whole, and again in parts.
 @lru_cache(maxsize=2048)
-def _branch(partners: tuple[int, ...], wedge: float) -> Piece:
+def _drawn(stretch: Structure, wedge: float) -> Piece:
     """Draw a stretch whose two ends pair."""
-    outer = 0, len(partners) - 1
+    loops, outer = Loops(stretch), (0, len(stretch) - 1)
     trunks, waiting = [], [outer]
     while waiting:
-        trunks.append(_trunk_pairs(partners, waiting.pop()))
-        waiting += _inside(partners, *trunks[-1][-1])
+        trunks.append(_trunk_pairs(loops, waiting.pop()))
+        waiting += loops.branches(trunks[-1][-1][0])
     built: dict[Pair, Branch] = {}
     for pairs in reversed(trunks):
         trunk, length = _trunk(pairs)
-        held = [built.pop(pair) for pair in _inside(partners, *pairs[-1])]
+        held = [built.pop(pair) for pair in loops.branches(pairs[-1][0])]
         built[pairs[0]] = Branch(ring([trunk, *held], length, wedge), *pairs[0])
     return built[outer].piece
 
 
-def _trunk_pairs(partners: Sequence[int], first: Pair) -> list[Pair]:
+def _trunk_pairs(loops: Loops, first: Pair) -> list[Pair]:
     """The pairs drawn on one straight axis: stacks, and helices across mild internal loops."""
     pairs, stacked = [first], False
-    while len(inside := _inside(partners, *pairs[-1])) == 1:
+    while len(inside := loops.branches(pairs[-1][0])) == 1:
         (i, j), (k, m) = pairs[-1], inside[0]
         short, long = sorted((k - i - 1, j - m - 1))
         # Beside a lone pair, the bows of two loops would touch.
-        roomy = stacked and k + 1 < m - 1 and partners[k + 1] == m - 1
+        roomy = stacked and loops.kinds[k] == STACK
         if long and not (roomy and long <= max(6, 2 * short)):
             break
         pairs.append((k, m))
