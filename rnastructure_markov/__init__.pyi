@@ -27,7 +27,6 @@ from .folding.evaluation import energy_by_loop as energy_by_loop
 from .folding.evaluation import evaluate as evaluate
 from .folding.external import ExternalFold as ExternalFold
 from .folding.predict import fold as fold
-from .folding.pseudoknots.penalty import KnotPenalty as KnotPenalty
 from .folding.suboptimal import suboptimal as suboptimal
 from .inputs.loading import load_profile as load_profile
 from .inputs.loading import load_profiles as load_profiles
@@ -43,6 +42,9 @@ from .plots.profile import plot_profile as plot_profile
 from .probing.markov import MarkovModel as MarkovModel
 from .probing.models import resolve_model as resolve_model
 from .probing.models import save_model as save_model
+from .probing.penalty import KnotPenalty as KnotPenalty
+from .probing.terms import EnergyTerms as EnergyTerms
+from .probing.terms import ProbingModel as ProbingModel
 from .probing.tetraloop import TetraloopTerm as TetraloopTerm
 
 __version__: str

@@ -8,8 +8,8 @@ import json
 
 from rnastructure_markov.analysis.knot_training import fit_penalty, knot_example, knot_search
 from rnastructure_markov.datasets.collection import load_collection
-from rnastructure_markov.folding.pseudoknots.penalty import SHIPPED_PENALTIES
 from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.probing.penalty import SHIPPED_PENALTIES
 
 # For each penalty, the model that folds each reagent's profiles.
 MODELS = {

@@ -9,7 +9,8 @@ import argparse
 
 from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.datasets.collection import load_collection
-from rnastructure_markov.probing.models import SHIPPED_LEARNED, save_model
+from rnastructure_markov.probing.learned import SHIPPED_LEARNED
+from rnastructure_markov.probing.models import save_model
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -7,7 +7,7 @@ python scripts/train_shipped_model.py weeks
 import argparse
 
 from rnastructure_markov.cli.main import main
-from rnastructure_markov.probing.models import SHIPPED_MARKOV
+from rnastructure_markov.probing.markov import SHIPPED_MARKOV
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

@@ -15,9 +15,7 @@ from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna, check_reagents
 from rnastructure_markov.interpret.scoring import score
-from rnastructure_markov.probing.learned import LearnedModel
-from rnastructure_markov.probing.markov import MarkovModel
-from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, resolve_model
+from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, as_markov, resolve_model
 from rnastructure_markov.probing.terms import ProbingModel
 
 COLUMNS = ["flexible", "exact", "flexible_nested", "exact_nested"]
@@ -108,14 +106,14 @@ def benchmark(
         models = {BASELINE: resolve_model(BASELINE), **models}
     for name, model in models.items():
         check_reagents(dataset, model.reagents, f"the model {name}")
-        if isinstance(model, LearnedModel) and not pretrained:
+        if resolve_model(model, model.reagents[0]).kind == "learned" and not pretrained:
             warnings.warn(
                 f"the model {name} is used as it is, so its score isn't held out for RNAs of the "
                 "families that it was fitted on, which its file lists",
                 InputWarning,
                 stacklevel=2,
             )
-    templates = {name: m for name, m in models.items() if isinstance(m, MarkovModel)}
+    templates = {name: markov for name, m in models.items() if (markov := as_markov(m))}
     choices, tuning = {}, 0.0
     if templates and not pretrained:
         if len(dataset) > 1 and all(rna.family == rna.name for rna in dataset):
@@ -161,4 +159,4 @@ def _model_named(name: str, reagent: str) -> ProbingModel:
     if not extras or base not in NAMED_MODELS or not {"pu", "tetraloop"}.issuperset(extras):
         return resolve_model(name, reagent)
     loops = "pu" if "pu" in extras else None
-    return adjust_model(resolve_model(base), loops=loops, tetraloop="tetraloop" in extras)
+    return adjust_model(base, loops=loops, tetraloop="tetraloop" in extras)

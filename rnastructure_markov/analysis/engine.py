@@ -13,7 +13,7 @@ from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import room_for, task_options
 from rnastructure_markov.folding.external import ExternalFold, ExternalFoldError
 from rnastructure_markov.folding.task import Task
-from rnastructure_markov.probing.markov import MarkovModel
+from rnastructure_markov.probing.models import as_markov
 from rnastructure_markov.probing.terms import ProbingModel
 
 Job: TypeAlias = tuple[ReferenceRna, Sequence[ProbingModel]]
@@ -49,9 +49,8 @@ class Engine:
 
 def _likeness(model: ProbingModel) -> object:
     """Markov models that differ only in their tables or tetraloop term mostly fold alike."""
-    if isinstance(model, MarkovModel):
-        return model.variant, model.loops, model.scale, model.threshold
-    return id(model)
+    markov = as_markov(model)
+    return (markov.variant, markov.report_settings()) if markov else id(model)
 
 
 def _fold_outside(program: ExternalFold, rna: ReferenceRna, model: ProbingModel) -> Structure:

@@ -16,10 +16,8 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
-from rnastructure_markov.probing.learned import LearnedModel
-from rnastructure_markov.probing.markov import MarkovModel
-from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.models import as_markov, resolve_model
+from rnastructure_markov.probing.penalty import KnotPenalty
 from rnastructure_markov.probing.terms import ProbingModel
 
 KNOTS = "pseudoknots"
@@ -51,10 +49,10 @@ class Fitted:
 
 def refitted(model: ProbingModel, training: Dataset, threads: int | None = None) -> ProbingModel:
     """Replace all that a model has learned from data. A Markov model keeps its λ and t."""
-    if isinstance(model, LearnedModel):
+    if model.kind == "learned":
         return train_learned(training, threads=threads)
-    if isinstance(model, MarkovModel):
-        return replace(model, tables=train_tables(training, [model.threshold]))
+    if markov := as_markov(model):
+        return replace(markov, tables=train_tables(training, [markov.threshold]))
     return model
 
 

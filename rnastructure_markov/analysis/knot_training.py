@@ -12,10 +12,10 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna
 from rnastructure_markov.folding.options import EnergyOptions
-from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
 from rnastructure_markov.folding.pseudoknots.search import KnotSearch
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.interpret.scoring import score
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 RIDGES = (0.5, 2.0, 8.0)
 # kcal/mol added to every helix. The likelihood alone is lenient: it strains to reach real knots

@@ -19,11 +19,7 @@ from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.formats.writers import STRUCTURE_WRITERS
 from rnastructure_markov.pipelines import result_files
-from rnastructure_markov.pipelines.folds import (
-    MethodOptions,
-    fold_with_ensemble,
-    options_for,
-)
+from rnastructure_markov.pipelines.folds import MethodOptions, fold_with_ensemble
 from rnastructure_markov.pipelines.result_files import tsv_line
 
 DONE, SKIPPED, FAILED = "done", "skipped", "failed"
@@ -116,12 +112,11 @@ class BatchJob:
         return Outcome(record.name, SKIPPED, reason, length) if reason else record
 
     def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:
-        sequence, reactivities = profile.sequence, profile.reactivities
-        options = options_for(profile, task_options(self.options))
-        with room_for(self.costliest_job, sequence, options):
+        options = task_options(self.options)
+        with room_for(self.costliest_job, profile.sequence, options):
             if self.probabilities or self.entropy:
-                return fold_with_ensemble(sequence, reactivities, **self.choice, **options)
-            return fold(sequence, reactivities, **self.choice, **options), None
+                return fold_with_ensemble(profile, **self.choice, **options)
+            return fold(profile, **self.choice, **options), None
 
     def _write(
         self,

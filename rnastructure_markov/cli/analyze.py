@@ -4,6 +4,7 @@ import dataclasses
 import warnings
 from collections.abc import Iterator
 from enum import Enum, StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -25,7 +26,6 @@ from rnastructure_markov.inputs.catalogue import is_folder, peek
 from rnastructure_markov.inputs.fingerprints import content_of
 from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.inputs.structures import read_reference
-from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import DEFAULT_MODELS, NAMED_MODELS, resolve_model
 
 # The page grows by about 250 bytes a nucleotide.
@@ -67,6 +67,12 @@ def command(
 
     The page works offline, and the pictures and data behind it lie beside it. Over 3,000 nt,
     --max-distance defaults to 600.
+
+    \b
+    Examples:
+      rnamarkov analyze rna.fa --shape rna.shape -o report
+      rnamarkov analyze rna_profile.txt --reference known.ct -o report
+      rnamarkov analyze genome.map --region 1-2000 --pictures png -o report
     """
     reading, model = inputs.reading, folding.energy.probing.model
     criteria, method, options = regions.criteria(), choice.options(), folding.options()
@@ -98,17 +104,14 @@ def command(
     )
     _check_length(profile.name, len(profile))
 
-    from rnastructure_markov.pipelines.analysis import Analysis, analyse
+    from rnastructure_markov.pipelines.analysis import analyse
     from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
 
     _check_paths(paths, output, FILE_NAMES)
     known = read_reference(profile, opened[reference]) if reference else None
-
-    def work(profile: Profile, options: EnergyOptions) -> Analysis:
-        return analyse(
-            profile, options, method, criteria, model_name=model, rival=against, reference=known
-        )
-
+    work = partial(
+        analyse, method=method, criteria=criteria, model_name=model, rival=against, reference=known
+    )
     [(_, analysis)] = one_by_one(work, [profile], options)
     for message in analysis.notes[len(profile.notes) :]:
         note(f"{profile.name}: {message}")
@@ -163,11 +166,10 @@ def _flattened(*groups: Any) -> Iterator[tuple[str, object]]:
 def _settled(profile: Profile, options: EnergyOptions, name: str | None) -> dict[str, object]:
     """The values behind options that were left to their defaults."""
     model = resolve_model(options.get("model"), profile.reagent)
-    markov = ("scale", "threshold", "loops") if isinstance(model, MarkovModel) else ()
     return {
         "reagent": profile.reagent,
         "model": Path(name or DEFAULT_MODELS[profile.reagent]).name,
-        **{key: getattr(model, key) for key in markov},
+        **model.report_settings(),
         "slope": options.get("slope", Settings().slope),
         "intercept": options.get("intercept", Settings().intercept),
     }

@@ -49,6 +49,12 @@ def command(
 
     INPUT is a file of many records, or a folder with files for each. DIR/summary.tsv accounts for
     every record. The exit status is 1 if any failed.
+
+    \b
+    Examples:
+      rnamarkov batch transcripts.fa --shape profiles/ -o results
+      rnamarkov batch profiles/ --min-coverage 0.5 --probabilities -o results
+      rnamarkov batch transcripts.fa --max-distance 600 --threads 8 -o results
     """
     job = BatchJob(
         folding.options(),

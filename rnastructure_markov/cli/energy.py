@@ -15,7 +15,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.evaluation import LoopEnergy, energy_by_loop
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.inputs.structures import with_structures
-from rnastructure_markov.pipelines.folds import options_for, warn_of_idle_options
+from rnastructure_markov.pipelines.folds import warn_of_idle_options
 
 USUAL_PARTS = ("thermodynamic", "deigan", "markov")
 
@@ -103,13 +103,7 @@ def command(
         for number, (profile, pairing) in enumerate(given, 1):
             warn_of_idle_options(profile, options)
             with naming(profile):
-                loops = energy_by_loop(
-                    profile.sequence,
-                    pairing,
-                    profile.reactivities,
-                    pseudoknots=pseudoknots,
-                    **options_for(profile, options),
-                )
+                loops = energy_by_loop(profile, pairing, pseudoknots=pseudoknots, **options)
             found = _breakdown(profile, pairing.dot_bracket, loops)
             if chosen == Format.JSON:
                 handle.write(json.dumps(found) + "\n")

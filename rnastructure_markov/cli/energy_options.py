@@ -1,8 +1,7 @@
 """The options that set energies and choose a structure, for every command that folds."""
 
 from dataclasses import dataclass
-from enum import StrEnum
-from typing import Annotated, cast
+from typing import Annotated, Literal, cast
 
 import typer
 
@@ -10,12 +9,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.formats.constraints import read_constraints
 from rnastructure_markov.pipelines.folds import MethodOptions
-from rnastructure_markov.probing.models import (
-    NAMED_MODELS,
-    adjust_model,
-    load_model,
-    resolve_model,
-)
+from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, load_model
 from rnastructure_markov.probing.terms import ProbingModel
 
 ThreadsOption = Annotated[
@@ -64,17 +58,10 @@ class Model:
 
     def resolved(self) -> str | ProbingModel | None:
         """The library's `model`. None and names stay so, for each profile's reagent to settle."""
-        settings = (self.scale, self.threshold, self.loops, self.alpha, self.beta)
-        if self.tetraloop or any(setting is not None for setting in settings):
-            return adjust_model(
-                resolve_model(self.model),
-                scale=self.scale,
-                threshold=self.threshold,
-                loops=self.loops and self.loops.lower(),
-                tetraloop=self.tetraloop,
-                alpha=self.alpha,
-                beta=self.beta,
-            )
+        settings = {name: getattr(self, name) for name in ("scale", "threshold", "alpha", "beta")}
+        settings["loops"] = self.loops and self.loops.lower()
+        if self.tetraloop or any(setting is not None for setting in settings.values()):
+            return adjust_model(self.model or "markov", self.tetraloop, **settings)
         if self.model is None or self.model.lower() in NAMED_MODELS:
             return self.model and self.model.lower()
         return load_model(self.model)
@@ -88,7 +75,7 @@ class Energy:
     celsius: Annotated[float, typer.Option(help="The temperature in °C.")] = 37.0
 
     def options(self) -> EnergyOptions:
-        """The library's options. Pass them through `options_for` with each profile."""
+        """The library's options."""
         return _given(
             model=self.probing.resolved(),
             slope=self.probing.slope,
@@ -124,7 +111,7 @@ class Folding:
     threads: ThreadsOption = None
 
     def options(self) -> EnergyOptions:
-        """The library's options. Pass them through `options_for` with each profile."""
+        """The library's options."""
         return self.energy.options() | _given(
             constraints=None if self.constraints is None else read_constraints(self.constraints),
             max_distance=self.max_distance,
@@ -135,13 +122,6 @@ class Folding:
         )
 
 
-class Method(StrEnum):
-    MFE = "mfe"
-    MEA = "mea"
-    CENTROID = "centroid"
-    PROBKNOT = "probknot"
-
-
 PseudoknotsOption = Annotated[bool, typer.Option("--pseudoknots", help="Allow crossing helices.")]
 
 
@@ -150,13 +130,13 @@ class Choice:
     """Which structure is the prediction."""
 
     method: Annotated[
-        Method,
+        Literal["mfe", "mea", "centroid", "probknot"],
         typer.Option(
             case_sensitive=False,
             help="Minimum free energy, or from the ensemble: maximum expected accuracy, "
             "centroid or ProbKnot.",
         ),
-    ] = Method.MFE
+    ] = "mfe"
     gamma: Annotated[
         float | None, typer.Option(help="For mea: higher gives more pairs. [default: 1]")
     ] = None
@@ -164,9 +144,9 @@ class Choice:
 
     def options(self) -> MethodOptions:
         """The library's options."""
-        options = MethodOptions(method=self.method.value, pseudoknots=self.pseudoknots)
+        options = MethodOptions(method=self.method, pseudoknots=self.pseudoknots)
         if self.gamma is not None:
-            if self.method is not Method.MEA:
+            if self.method != "mea":
                 raise InputError("--gamma applies only to --method mea")
             options["gamma"] = self.gamma
         return options

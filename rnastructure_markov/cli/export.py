@@ -12,8 +12,7 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.output import atomic_write, safe_file_names
 from rnastructure_markov.formats.states import write_states
-from rnastructure_markov.probing.markov import MarkovModel
-from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.models import as_markov
 from rnastructure_markov.probing.states import discretise
 from rnastructure_markov.probing.table_folders import export_tables
 
@@ -31,8 +30,7 @@ def command(
     ] = None,
 ) -> None:
     """Write a model's tables in the authors' layout, and each RNA's Low and High states."""
-    markov = resolve_model(model)
-    if not isinstance(markov, MarkovModel):
+    if not (markov := as_markov(model)):
         raise InputError(f"only Markov models have tables, and {model} is none")
     if source is None and reading.shape:
         raise InputError("--shape needs its sequences too, as INPUT")

@@ -1,5 +1,7 @@
 """`rnamarkov genome`."""
 
+from functools import partial
+
 from rnastructure_markov.cli.energy_options import Choice, Folding
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
@@ -7,10 +9,9 @@ from rnastructure_markov.cli.output_options import FolderOption, refuse_to_repla
 from rnastructure_markov.cli.region_options import Regions
 from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.formats.output import FileNamer
 from rnastructure_markov.pipelines.genome import Genome, fold_genome
-from rnastructure_markov.pipelines.genome_files import genome_writers, write_genome_files
+from rnastructure_markov.pipelines.result_files import genome_writers, write_genome_files
 
 
 def _summary(profile: Profile, genome: Genome) -> str:
@@ -34,16 +35,11 @@ def command(
     """
     criteria, method, options = regions.criteria(), choice.options(), folding.options()
     profiles = list(inputs.profiles())  # a fault in the last segment shows before the first folds
-
-    def work(profile: Profile, options: EnergyOptions) -> Genome:
-        return fold_genome(
-            profile.sequence, profile.reactivities, criteria=criteria, **method, **options
-        )
-
+    work = partial(fold_genome, criteria=criteria, **method)
     stem_for = FileNamer()
     for profile, genome in one_by_one(work, profiles, options):
         stem = stem_for(profile.name.partition(" ")[0])
-        for ending in genome_writers(profile, genome):
+        for ending in genome_writers(genome):
             refuse_to_replace(inputs, output / f"{stem}.{ending}")
-        write_genome_files(output, stem, profile, genome)
+        write_genome_files(output, stem, genome)
         note(_summary(profile, genome))

@@ -16,7 +16,7 @@ from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.ensemble import Ensemble, partition
-from rnastructure_markov.folding.options import EnergyOptions, check_number
+from rnastructure_markov.folding.options import check_number
 from rnastructure_markov.formats.dp import write_dp
 from rnastructure_markov.formats.tracks import write_bp, write_wig
 from rnastructure_markov.pipelines import result_files
@@ -75,10 +75,6 @@ def _write(
             handle.write(json.dumps(fields) + "\n")
 
 
-def _partition(profile: Profile, options: EnergyOptions) -> Ensemble:
-    return partition(profile.sequence, profile.reactivities, **options)
-
-
 def command(
     inputs: Inputs,
     folding: Folding,
@@ -114,7 +110,7 @@ def command(
 
     with ExitStack() as stack:
         handles = {path: stack.enter_context(open_output(path, inputs)) for path in formats}
-        results = one_by_one(_partition, chain(head, profiles), options)
+        results = one_by_one(partition, chain(head, profiles), options)
         for number, (profile, ensemble) in enumerate(results):
             note(f"{profile.name}: ensemble free energy {ensemble.energy:.2f} kcal/mol")
             for path, handle in handles.items():

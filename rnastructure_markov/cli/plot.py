@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -59,10 +60,9 @@ class Canvas:
         picture_format(self.output)
         return self.inputs.profile()
 
-    def draw(self, profile: Profile, plot: Callable[..., "Picture"], *args: Any, **kw: Any) -> None:
-        """Call a plotting function with the title and numbering, and save its picture."""
-        title = profile.name if self.title is None else self.title
-        plot(*args, title=title, first_position=profile.start, **kw).save(self.output)
+    def draw(self, plot: Callable[..., "Picture"], *args: Any, **kw: Any) -> None:
+        """Call a plotting function with the title, and save its picture."""
+        plot(*args, title=self.title, **kw).save(self.output)
 
 
 def _subcommand(function: Callable[..., None]) -> Callable[..., None]:
@@ -76,9 +76,7 @@ def _run(
     if not options.get("max_distance") and (distance := default_max_distance(len(profile))):
         options["max_distance"] = distance
         note(f"pairs are limited to {distance} nt; --max-distance changes that")
-    [(_, result)] = one_by_one(
-        lambda one, own: work(one.sequence, one.reactivities, **kw, **own), [profile], options
-    )
+    [(_, result)] = one_by_one(partial(work, **kw), [profile], options)
     return result
 
 
@@ -128,7 +126,7 @@ def _structure(
         pairing = profile.structure
     else:
         pairing = _run(fold, profile, folding.options(), **choice.options()).pairing
-    canvas.draw(profile, draw_structure, profile.sequence, pairing, profile.reactivities)
+    canvas.draw(draw_structure, profile, pairing)
 
 
 @_subcommand
@@ -145,16 +143,7 @@ def _profile(
     profile = canvas.profile()
     if profile.reactivities is None:
         raise InputError("there are no reactivities; give them with --shape", canvas.inputs.input)
-    if threshold is None and profile.reagent == "shape":
-        threshold = DEFAULT_THRESHOLD
-    canvas.draw(
-        profile,
-        plot_profile,
-        profile.sequence,
-        profile.reactivities,
-        standard_errors=profile.standard_errors,
-        threshold=threshold,
-    )
+    canvas.draw(plot_profile, profile, threshold="auto" if threshold is None else threshold)
 
 
 @_subcommand
@@ -172,7 +161,7 @@ def _arcs(
     span, given = _span(profile, show), _given(profile, structure) if structure else None
     prediction, ensemble = _run(fold_with_ensemble, profile, folding.options(), **choice.options())
     pairing = prediction.pairing if given is None else given
-    canvas.draw(profile, plot_arcs, ensemble, profile.reactivities, structure=pairing, span=span)
+    canvas.draw(plot_arcs, ensemble, profile, structure=pairing, span=span)
 
 
 @_subcommand
@@ -212,13 +201,8 @@ def _comparison(
             options["model"], model = rival, rival
         second = _run(fold, profile, options, **choice.options()).pairing
         second_label = model_label(profile, model)
-    canvas.draw(
-        profile,
-        plot_comparison,
-        *(profile.sequence, first, second, profile.reactivities),
-        labels=(first_label, second_label),
-        drawing=drawing,
-    )
+    labels = first_label, second_label
+    canvas.draw(plot_comparison, profile, first, second, labels=labels, drawing=drawing)
 
 
 @_subcommand
@@ -229,4 +213,4 @@ def _tracks(canvas: Canvas, regions: Regions, folding: Folding, show: ShowOption
     profile = canvas.profile()
     span = _span(profile, show)
     genome = _run(fold_genome, profile, folding.options(), criteria=regions.criteria())
-    canvas.draw(profile, plot_genome, genome, span=span)
+    canvas.draw(plot_genome, genome, span=span)

@@ -11,10 +11,10 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work, room_for, task_options
 from rnastructure_markov.folding.options import EnergyOptions
-from rnastructure_markov.pipelines.folds import options_for, warn_of_idle_options
+from rnastructure_markov.pipelines.folds import warn_of_idle_options
 
 Result = TypeVar("Result")
-Work: TypeAlias = Callable[[Profile, EnergyOptions], Result]
+Work: TypeAlias = Callable[..., Result]  # takes a profile, and the options as keywords
 
 
 @contextmanager
@@ -33,7 +33,7 @@ def one_by_one(
     for profile in profiles:
         warn_of_idle_options(profile, options)
         with naming(profile), progress_bar(profile.name[:40]) as report:
-            result = work(profile, options_for(profile, options) | {"progress": report})
+            result = work(profile, **options | {"progress": report})
         yield profile, result
 
 
@@ -49,7 +49,7 @@ def side_by_side(
 
     def run(profile: Profile) -> tuple[Profile, Result]:
         with naming(profile), room_for(job, profile.sequence, options):
-            return profile, work(profile, options_for(profile, task_options(options)))
+            return profile, work(profile, **task_options(options))
 
     chunks = chunks_of_work(job, chain(head, profiles), len, options)
     results = ordered_map(lambda chunk: [*map(run, chunk)], chunks, threads=options.get("threads"))

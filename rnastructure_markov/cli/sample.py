@@ -1,6 +1,6 @@
 """`rnamarkov sample`."""
 
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
@@ -23,7 +23,7 @@ def command(
 ) -> None:
     """Draw structures from the Boltzmann ensemble."""
 
-    def draw(profile: Profile, options: EnergyOptions) -> list[Prediction]:
-        return partition(profile.sequence, profile.reactivities, **options).sample(count, seed)
+    def draw(profile: Profile, **options: Unpack[EnergyOptions]) -> list[Prediction]:
+        return partition(profile, **options).sample(count, seed)
 
     result.write(inputs, one_by_one(draw, inputs.profiles(), folding.options()))

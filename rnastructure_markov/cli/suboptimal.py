@@ -1,5 +1,6 @@
 """`rnamarkov suboptimal`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -8,9 +9,6 @@ from rnastructure_markov.cli.energy_options import Folding
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.output_options import StructureOutput
 from rnastructure_markov.cli.running import side_by_side
-from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.suboptimal import suboptimal
 
 
@@ -30,16 +28,6 @@ def command(
     ] = None,
 ) -> None:
     """List distinct low-energy structures, best first."""
-
-    def predict(profile: Profile, options: EnergyOptions) -> list[Prediction]:
-        return suboptimal(
-            profile.sequence,
-            profile.reactivities,
-            count=count,
-            percent=percent,
-            window=window,
-            **options,
-        )
-
+    predict = partial(suboptimal, count=count, percent=percent, window=window)
     results = side_by_side(predict, inputs.profiles(), folding.options(), "suboptimal")
     result.write(inputs, results)

@@ -1,5 +1,6 @@
 """`rnamarkov support`."""
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -9,15 +10,8 @@ from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.cli.output_options import OutputOption, open_output
 from rnastructure_markov.cli.running import one_by_one
-from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.formats.table.writing import write_tsv
-from rnastructure_markov.interpret.support import (
-    DEFAULT_NOISE,
-    NOISE_FLOOR,
-    HelixSupport,
-    helix_support,
-)
+from rnastructure_markov.interpret.support import DEFAULT_NOISE, NOISE_FLOOR, helix_support
 
 COLUMNS = ("name", "i", "j", "length", "support", "pair_frequency")
 
@@ -39,20 +33,7 @@ def command(
     ] = DEFAULT_NOISE,
 ) -> None:
     """Say how often each helix survives noise in the profile."""
-    method = choice.options()
-
-    def resample(profile: Profile, options: EnergyOptions) -> HelixSupport:
-        return helix_support(
-            profile.sequence,
-            profile.values_or_missing(),
-            profile.standard_errors,
-            replicates=count,
-            seed=seed,
-            noise=noise,
-            **method,
-            **options,
-        )
-
+    resample = partial(helix_support, replicates=count, seed=seed, noise=noise, **choice.options())
     header: tuple[str, ...] | None = COLUMNS
     with open_output(output, inputs) as handle:
         for profile, found in one_by_one(resample, inputs.profiles(), folding.options()):
@@ -63,15 +44,8 @@ def command(
                 )
             name, start = profile.name, profile.start
             rows = (
-                (
-                    name,
-                    helix.i + start,
-                    helix.j + start,
-                    helix.length,
-                    helix.support,
-                    helix.pair_frequency,
-                )
-                for helix in found.helices
+                (name, h.i + start, h.j + start, h.length, h.support, h.pair_frequency)
+                for h in found.helices
             )
             write_tsv(handle, header, rows)
             header = None

@@ -29,11 +29,9 @@ def command(
     from rnastructure_markov.analysis.engine import Engine
     from rnastructure_markov.analysis.tetraloop_grid import ALPHAS, BETAS, tetraloop_grid
     from rnastructure_markov.analysis.tetraloops import position_profiles, position_tests
-    from rnastructure_markov.probing.markov import MarkovModel
-    from rnastructure_markov.probing.models import resolve_model
+    from rnastructure_markov.probing.models import as_markov
 
-    base = resolve_model(model)
-    if not isinstance(base, MarkovModel):
+    if not (base := as_markov(model)):
         raise InputError(f"the tetraloop term needs a Markov model, not {model}")
     dataset = source.load()
     tests, profiles = position_tests(dataset), position_profiles(dataset)

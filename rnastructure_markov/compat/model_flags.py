@@ -1,18 +1,16 @@
 """The flags that choose a probing model, the Markov authors' among them."""
 
 import re
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple
 
 from rnastructure_markov.compat.arguments import Arguments, Flag, choice, number
-from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.probing.markov import VARIANTS, MarkovModel
-from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.models import as_markov, resolve_model
 from rnastructure_markov.probing.states import StateArray
 from rnastructure_markov.probing.tables import SCHEMES, MarkovTables
-from rnastructure_markov.probing.terms import Conditions, EnergyTerms, ProbingModel
+from rnastructure_markov.probing.terms import EnergyTerms, ProbingModel
 
 # The authors' flag for each (scheme, kind) of table.
 _TABLES = {
@@ -44,18 +42,17 @@ def chosen_model(arguments: Arguments, reagent: str, length: int) -> ProbingMode
     model = resolve_model(arguments.model or installed, reagent)
     if not markov:
         return model if reagent == "dms" or arguments.shape else resolve_model("none")
-    if not isinstance(model, MarkovModel):
-        model = resolve_model(arguments.model or "markov", reagent)
-    if not isinstance(model, MarkovModel):
+    base = as_markov(model) or as_markov(resolve_model(arguments.model or "markov", reagent))
+    if base is None:
         raise InputError(f"{markov[0].names} needs a Markov model, and {arguments.model} is none")
     if arguments.shape is None and arguments.mc_states is None:
         raise InputError(f"{markov[0].names} needs data: -sh or --mc-states")
-    model = _adjusted(model, arguments)
+    base = _adjusted(base, arguments)
     if arguments.mc_states is None:
-        return model
+        return base
     from rnastructure_markov.formats.states import read_states
 
-    return _GivenStates(model, read_states(arguments.mc_states, length))
+    return _GivenStates(**vars(base), states=read_states(arguments.mc_states, length))
 
 
 def _adjusted(model: MarkovModel, arguments: Arguments) -> MarkovModel:
@@ -102,18 +99,11 @@ def _with_tables(
     return MarkovTables((threshold,), scores)
 
 
-class _GivenStates(NamedTuple):
+@dataclass(frozen=True, kw_only=True)
+class _GivenStates(MarkovModel):
     """A Markov model whose states come from a file, not from the reactivities."""
 
-    model: MarkovModel
     states: StateArray
 
-    @property
-    def reagents(self) -> tuple[str, ...]:
-        return self.model.reagents
-
-    def parts(
-        self, sequence: str, reactivities: FloatArray, conditions: Conditions
-    ) -> dict[str, EnergyTerms]:
-        parts = self.model.parts(sequence, reactivities, conditions)
-        return parts | {"markov": self.model.state_terms(self.states, conditions.rt)}
+    def state_terms(self, states: StateArray, rt: float) -> EnergyTerms:
+        return super().state_terms(self.states, rt)

@@ -1,19 +1,21 @@
 """RNAstructure's additions to a probing model: repeated positions, offsets, unpaired terms."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.probing.deigan import deigan_energies
+from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
 from rnastructure_markov.probing.terms import STACKED, Conditions, EnergyTerms, ProbingModel
 
 
-class Restraints(NamedTuple):
+@dataclass(frozen=True)
+class Restraints(ProbingModel):
     """A probing model. A position listed again pays Deigan's term again, as bootstraps expect.
 
-    The model's other terms aren't sums over positions, and see one value for each.
+    The model's other terms aren't sums over positions, and see one value for each. `model` has
+    been resolved for the reagent already.
     """
 
     model: ProbingModel
@@ -21,10 +23,6 @@ class Restraints(NamedTuple):
     unpaired_line: tuple[float, float]  # Deigan's slope and intercept, for unpaired nucleotides
     stacked_offsets: FloatArray
     unpaired_offsets: FloatArray
-
-    @property
-    def reagents(self) -> tuple[str, ...]:
-        return self.model.reagents
 
     def parts(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
@@ -43,6 +41,13 @@ class Restraints(NamedTuple):
         in_stacks = EnergyTerms.zeros(len(sequence))
         in_stacks.values[STACKED] = stacked
         return parts | {"deigan": in_stacks, "unpaired": EnergyTerms.unpaired(unpaired)}
+
+    def knot_penalty(
+        self, sequence: str, reactivities: FloatArray, conditions: Conditions
+    ) -> KnotPenalty:
+        # Offsets in stacks reward a helix as Deigan's term does, and share its part.
+        in_stacks = self.parts(sequence, reactivities, conditions)["deigan"].values.any()
+        return shipped_penalty("deigan" if in_stacks else "learned")
 
 
 def _cut_to_tenths(energies: FloatArray) -> FloatArray:

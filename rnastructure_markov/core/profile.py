@@ -1,6 +1,7 @@
 """An RNA with its probing data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -41,6 +42,36 @@ def as_reactivities(values: npt.ArrayLike, length: int) -> FloatArray:
     return reactivities
 
 
+class Reactivities(np.ndarray[Any, np.dtype[np.float64]]):
+    """Values that remember their reagent, so that apart from their profile they aren't SHAPE.
+
+    Slices, copies, pickles and arithmetic remember too; lists and `np.array` don't.
+    """
+
+    reagent: str
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.reagent = getattr(source, "reagent", "shape")
+
+    def __array_wrap__(self, array: Any, *_: Any) -> Any:
+        is_profile = array.ndim and array.dtype == float  # as a sum or a mask is not
+        return _of_reagent(array, self.reagent) if is_profile else np.asarray(array)[()]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _of_reagent, (np.asarray(self), self.reagent)
+
+
+def _of_reagent(values: FloatArray, reagent: str) -> FloatArray:
+    marked = values.view(Reactivities)
+    marked.reagent = reagent
+    return marked
+
+
+def reagent_of(values: object) -> str:
+    """Return the reagent that values remember, or else "shape"."""
+    return values.reagent if isinstance(values, Reactivities) else "shape"
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
     """A named sequence and, if it was probed, one reactivity a nucleotide (NaN if missing)."""
@@ -62,6 +93,8 @@ class Profile:
             if (values := getattr(self, field)) is not None:
                 array = as_reactivities(values, len(self.sequence))
                 array.flags.writeable = False
+                if field == "reactivities" and self.reagent != "shape":
+                    array = _of_reagent(array, self.reagent)
                 object.__setattr__(self, field, array)
 
     def __len__(self) -> int:
@@ -75,3 +108,13 @@ class Profile:
         from rnastructure_markov.plots.notebook import profile_svg
 
         return profile_svg(self)
+
+
+def as_profile(rna: str | Profile, reactivities: Any = None, **fields: Any) -> Profile:
+    """Take a profile, or a sequence and reactivities. `fields` replace its own, unless None."""
+    if not isinstance(rna, Profile):
+        rna = Profile("", rna, reactivities, reagent=reagent_of(reactivities))
+    elif reactivities is not None:
+        raise InputError("a Profile has its own reactivities; to use others, give its sequence")
+    given = {name: value for name, value in fields.items() if value is not None}
+    return replace(rna, **given) if given else rna

@@ -26,7 +26,7 @@ def _span(length: int, options: EnergyOptions) -> int:
     return max(1, min(length, options.get("max_distance") or length))
 
 
-def job_of(method: str = "mfe", gamma: float = 1.0, pseudoknots: bool = False) -> str:
+def job_of(method: str = "mfe", gamma: float = 1.0, pseudoknots: bool | None = None) -> str:
     """Return the costliest job that `fold` may run with these options."""
     return "fold" if method == "mfe" and not pseudoknots else "partition"
 

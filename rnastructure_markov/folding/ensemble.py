@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 import numpy as np
 import numpy.typing as npt
@@ -10,9 +10,15 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding import decoding
-from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
+from rnastructure_markov.folding.options import (
+    EnergyOptions,
+    check_count,
+    check_number,
+    with_shared_help,
+)
 from rnastructure_markov.folding.pseudoknots.energy import crossing_energy
 from rnastructure_markov.folding.summation import PairValues, sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task, tidy, total
@@ -37,6 +43,15 @@ class Ensemble:
     task: Task = field(repr=False)
     energy: float
     pairs: PairValues = field(repr=False)
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        """Sum over the structures of a task that is under the ensemble's rules."""
+        sums = sum_ensemble(task, probabilities=True)
+        # The caller's progress display ends with this call.
+        if task.settings.progress is not None:
+            task = replace(task, settings=replace(task.settings, progress=None))
+        return cls(task, tidy(sums.suffix_energies[0]), sums.pairs)
 
     @property
     def sequence(self) -> str:
@@ -129,17 +144,15 @@ class Ensemble:
         return ensemble_svg(self)
 
 
+@with_shared_help
 def partition(
-    sequence: str, reactivities: npt.ArrayLike | None = None, **options: Unpack[EnergyOptions]
+    sequence: str | Profile,
+    reactivities: npt.ArrayLike | None = None,
+    **options: Unpack[EnergyOptions],
 ) -> Ensemble:
     """Compute the partition function and the probability of every pair.
 
     >>> round(partition("GGGAAAUCCC").probabilities[0, 9].item(), 2)
     0.63
     """
-    task = Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options)
-    sums = sum_ensemble(task, probabilities=True)
-    # The caller's progress display ends with this call.
-    if task.settings.progress is not None:
-        task = replace(task, settings=replace(task.settings, progress=None))
-    return Ensemble(task, tidy(sums.suffix_energies[0]), sums.pairs)
+    return Ensemble.of(Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options))

@@ -1,7 +1,6 @@
 """The energy of a given structure: in total, loop by loop, and as efn2 scores it."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Unpack
 
@@ -11,15 +10,15 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction, pairing_of
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.options import EnergyOptions, with_shared_help
 from rnastructure_markov.folding.parameters import free_energies
 from rnastructure_markov.folding.pseudoknots.energy import crossing_energy
 from rnastructure_markov.folding.pseudoknots.layers import main_layer
-from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
-from rnastructure_markov.folding.pseudoknots.refolding import prepare_crossing
 from rnastructure_markov.folding.restrictions import check_pairs
 from rnastructure_markov.folding.task import Rules, Task, tidy, total
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 _NO_PENALTY = KnotPenalty()
 
@@ -37,12 +36,13 @@ class LoopEnergy:
         return tidy(sum(self.parts.values()))
 
 
+@with_shared_help
 def evaluate(
-    sequence: str,
+    sequence: str | Profile,
     structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
-    pseudoknots: bool | KnotPenalty = False,
+    pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> float:
     """Return the energy, in kcal/mol, that `fold` would give this structure.
@@ -52,29 +52,30 @@ def evaluate(
     >>> evaluate("GGGAAAUCCC", "(((....)))")
     -2.5
     """
-    task = _prepare(pseudoknots)(sequence, reactivities, **options)
-    pairing = _checked(task, structure, pseudoknots)
-    return total(_finite_energies(task, pairing, pseudoknots))
+    task = Task.prepare(sequence, reactivities, Rules.FOLDING, pseudoknots, **options)
+    pairing = _checked(task, structure)
+    return total(_finite_energies(task, pairing, task.pseudoknots))
 
 
+@with_shared_help
 def energy_by_loop(
-    sequence: str,
+    sequence: str | Profile,
     structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
-    pseudoknots: bool | KnotPenalty = False,
+    pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> list[LoopEnergy]:
     """Break `evaluate` down: the exterior loop, then the loop that each pair closes."""
-    task = _prepare(pseudoknots)(sequence, reactivities, **options)
-    pairing = _checked(task, structure, pseudoknots)
+    task = Task.prepare(sequence, reactivities, Rules.FOLDING, pseudoknots, **options)
+    pairing = _checked(task, structure)
     # Probing terms don't depend on the choice of dangles, so each part can be found alone.
     thermodynamic = _finite_energies(replace(task, parts={}), pairing)
     parts = {"thermodynamic": thermodynamic}
     for name, terms in task.parts.items():
         parts[name] = _finite_energies(replace(task, parts={name: terms}), pairing) - thermodynamic
     if not pairing.is_nested:
-        penalised = _finite_energies(task, pairing, pseudoknots)
+        penalised = _finite_energies(task, pairing, task.pseudoknots)
         parts["pseudoknot"] = penalised - _finite_energies(task, pairing)
 
     def loop(kind: str, closing_pair: tuple[int, int] | None, index: int) -> LoopEnergy:
@@ -84,18 +85,19 @@ def energy_by_loop(
     return [loop("exterior", None, -1), *(loop(kinds[i], (i, j), i) for i, j in pairing.pairs)]
 
 
+@with_shared_help
 def efn2(
-    sequence: str,
+    sequence: str | Profile,
     structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
-    pseudoknots: bool | KnotPenalty = False,
+    pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> float:
     """Return the energy that RNAstructure's efn2 gives, which scores multiloops more fully."""
-    task = _prepare(pseudoknots)(sequence, reactivities, Rules.EFN2, **options)
-    pairing = _checked(task, structure, pseudoknots)
-    energy = _finite_energies(task, pairing, pseudoknots).sum()
+    task = Task.prepare(sequence, reactivities, Rules.EFN2, pseudoknots, **options)
+    pairing = _checked(task, structure)
+    energy = _finite_energies(task, pairing, task.pseudoknots).sum()
     tables = free_energies(float(task.settings.celsius))
     for arms in _arms(main_layer(task.codes, pairing)).values():
         if len(arms) > 2:
@@ -117,13 +119,7 @@ def _efn2_extra(arms: list[int], asymmetry: float, strain: float) -> float:
     return extra
 
 
-def _prepare(pseudoknots: bool | KnotPenalty) -> Callable[..., Task]:
-    return prepare_crossing if pseudoknots else Task.prepare
-
-
-def _checked(
-    task: Task, structure: str | Structure | Prediction, pseudoknots: bool | KnotPenalty
-) -> Structure:
+def _checked(task: Task, structure: str | Structure | Prediction) -> Structure:
     structure = pairing_of(structure)
     if len(structure) != len(task.codes):
         raise InputError(
@@ -131,7 +127,7 @@ def _checked(
         )
     check_pairs(structure, task.codes, task.span)
     task.restrictions.check(structure, task.codes)
-    if not (pseudoknots or structure.is_nested):
+    if not (task.pseudoknots or structure.is_nested):
         i, j = structure.layers[1][0]
         raise InputError(
             f"the pair {i + 1}-{j + 1} crosses another; that needs --pseudoknots "

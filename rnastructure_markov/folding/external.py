@@ -18,9 +18,8 @@ from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.score_tables import write_score_table
 from rnastructure_markov.formats.shape import write_shape
 from rnastructure_markov.formats.states import write_states
-from rnastructure_markov.probing.deigan import DeiganModel
 from rnastructure_markov.probing.markov import MarkovModel
-from rnastructure_markov.probing.models import NoModel
+from rnastructure_markov.probing.models import as_markov, as_model
 from rnastructure_markov.probing.states import discretise
 from rnastructure_markov.probing.terms import ProbingModel
 
@@ -82,18 +81,18 @@ class ExternalFold:
     def _probing_flags(
         self, reactivities: FloatArray, model: ProbingModel, scratch: Path
     ) -> list[str]:
-        if isinstance(model, NoModel):
+        if (kind := as_model(model).kind) == "none":
             return []
         with atomic_write(scratch / "in.shape") as handle:
             write_shape(handle, reactivities)
         flags = ["-sh", str(scratch / "in.shape")]
-        if isinstance(model, DeiganModel):
+        if kind == "deigan":
             return flags
-        if not isinstance(model, MarkovModel) or model.tetraloop:
+        if not (markov := as_markov(model)) or markov.tetraloop:
             raise InputError(
                 "an external Fold takes Deigan and Markov models, with no tetraloop term"
             )
-        fields = _markov_fields(model, reactivities, scratch)
+        fields = _markov_fields(markov, reactivities, scratch)
         try:
             return flags + [flag.format_map(fields) for flag in self.markov_flags]
         except (KeyError, IndexError, AttributeError, ValueError) as error:

@@ -1,28 +1,28 @@
 """`fold`: one structure for a sequence and its profile."""
 
 from operator import methodcaller
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy.typing as npt
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.folding.options import EnergyOptions, check_number
-from rnastructure_markov.folding.task import Task
-
-if TYPE_CHECKING:
-    from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.folding.options import EnergyOptions, check_number, with_shared_help
+from rnastructure_markov.folding.task import Rules, Task
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 METHODS = ("mfe", "mea", "centroid", "probknot")
 
 
+@with_shared_help
 def fold(
-    sequence: str,
+    sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
     method: str = "mfe",
     gamma: float = 1.0,
-    pseudoknots: "bool | KnotPenalty" = False,
+    pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> Prediction:
     """Predict a structure.
@@ -39,14 +39,17 @@ def fold(
         raise InputError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
     check_number("gamma", gamma, 0)
     decode = None if method == "mfe" else methodcaller("decode", method, gamma)
-    if pseudoknots:
-        from rnastructure_markov.folding.pseudoknots.search import fold_crossing
+    rules = Rules.ENSEMBLE if decode else Rules.FOLDING
+    task = Task.prepare(sequence, reactivities, rules, pseudoknots, **options)
+    if task.pseudoknots:
+        from rnastructure_markov.folding.pseudoknots.search import KnotSearch
 
-        return fold_crossing(sequence, reactivities, pseudoknots, decode, **options)
+        task = task.under(Rules.FOLDING) if decode else task
+        penalty = task.penalty(task.pseudoknots)
+        return KnotSearch(task).predict(penalty, decode)
     if decode is None:
-        return Task.prepare(sequence, reactivities, **options).predict()
+        return task.predict()
 
-    from rnastructure_markov.folding.ensemble import partition
+    from rnastructure_markov.folding.ensemble import Ensemble
 
-    prediction: Prediction = decode(partition(sequence, reactivities, **options))
-    return prediction
+    return Ensemble.of(task).decode(method, gamma)

@@ -42,8 +42,11 @@ class Restrictions:
         return cls(partners.astype(np.int32), np.zeros(len(structure), np.uint8))
 
     @classmethod
-    def build(cls, constraints: Constraints, codes: Codes, span: int) -> Self:
-        """Translate constraints, and refuse those that plainly can't be met."""
+    def build(cls, constraints: Constraints, codes: Codes, span: int, crossing: bool) -> Self:
+        """Translate constraints, and refuse those that plainly can't be met.
+
+        With `crossing`, forced pairs may cross. Set those aside before folding.
+        """
         length = len(codes)
         _check_positions(constraints, length)
         try:
@@ -51,7 +54,7 @@ class Restrictions:
             check_pairs(forced, codes, span)
         except InputError as error:
             raise ConstraintError(f"a forced pair is impossible: {error}") from None
-        if not forced.is_nested:
+        if not (crossing or forced.is_nested):
             i, j = forced.layers[1][0]
             raise ConstraintError(f"the forced pair {i + 1}-{j + 1} crosses another")
 

@@ -9,8 +9,14 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, IndexArray
 from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
+from rnastructure_markov.folding.options import (
+    EnergyOptions,
+    check_count,
+    check_number,
+    with_shared_help,
+)
 from rnastructure_markov.folding.task import Task, unsatisfiable
 
 _LENGTHS = (50, 120, 300, 500, 800, 1200)
@@ -24,8 +30,9 @@ def default_window(length: int) -> int:
     return _WINDOWS[bisect_left(_LENGTHS, length)]
 
 
+@with_shared_help
 def suboptimal(
-    sequence: str,
+    sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
     count: int = 20,
@@ -43,14 +50,14 @@ def suboptimal(
     if window is not None:
         check_count("window", window, 0)
     task = Task.prepare(sequence, reactivities, **options)
-    window = min(default_window(len(sequence)) if window is None else window, len(sequence))
+    window = min(default_window(len(task.codes)) if window is None else window, len(task.codes))
     threads = task.reserve("suboptimal")
     tables = task.kernel.BestByPair(task.problem, threads, task.settings.progress)
     if np.isinf(minimum := tables.minimum()):
         raise unsatisfiable()
 
     structures = [Structure(tables.best())]
-    used = UsedPairs(len(sequence), task.span, window)
+    used = UsedPairs(len(task.codes), task.span, window)
     used.add(structures[0])
     # If the best structure has no pairs, the percentage is of the best one that has any.
     gap = 0.0 if structures[0].pairs else tables.pairs_within(1e9)[2].min(initial=1e9)

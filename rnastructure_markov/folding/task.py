@@ -13,17 +13,18 @@ from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.profile import Profile, as_reactivities
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding import native
 from rnastructure_markov.folding.memory import check_memory
-from rnastructure_markov.folding.options import EnergyOptions, Settings
+from rnastructure_markov.folding.options import EnergyOptions, Settings, check_number, unpack
 from rnastructure_markov.folding.parameters import kernel_parameters, thermal_energy
 from rnastructure_markov.folding.resources import available_cores
 from rnastructure_markov.folding.restrictions import Codes, Restrictions
 from rnastructure_markov.probing.models import resolve_model
-from rnastructure_markov.probing.terms import ROWS, Conditions, EnergyTerms
+from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
+from rnastructure_markov.probing.terms import ROWS, Conditions, EnergyTerms, ProbingModel
 
 LARGEST_TERM = 10_000.0  # kcal/mol
 # A shorter RNA is folded before a second thread has started.
@@ -49,6 +50,8 @@ class Task:
     sequence: str
     reactivities: FloatArray | None
     settings: Settings
+    model: ProbingModel
+    pseudoknots: bool | KnotPenalty
     rules: Rules
     codes: Codes
     span: int
@@ -59,36 +62,73 @@ class Task:
     @classmethod
     def prepare(
         cls,
-        sequence: str,
+        sequence: str | Profile,
         reactivities: npt.ArrayLike | None,
         rules: Rules = Rules.FOLDING,
+        crossing: bool | KnotPenalty | None = False,
         **options: Unpack[EnergyOptions],
     ) -> Self:
-        """Check a caller's arguments."""
+        """Check a caller's arguments. `crossing` is their `pseudoknots`."""
         if not EnergyOptions.__optional_keys__.issuperset(options):
             unknown = min(options.keys() - EnergyOptions.__optional_keys__)
-            raise TypeError(f"unexpected option {unknown!r}; docs/python.md lists the options")
+            raise TypeError(f"unexpected option {unknown!r}; help() lists the options")
+        sequence, reactivities = unpack(sequence, reactivities, options)
         settings = Settings(**options)
+        model = resolve_model(settings.model, str(settings.reagent))
+        crossing = model.pseudoknots if crossing is None else crossing
         codes = encode(sequence)
         length = len(sequence)
         span = int(min(length, settings.max_distance)) if settings.max_distance else length
-        profile = None if reactivities is None else as_reactivities(reactivities, length)
+        values = None if reactivities is None else as_reactivities(reactivities, length)
         constraints = settings.constraints
         if settings.lowercase_unpaired and not sequence.isupper():
             constraints = constraints or Constraints()
             lower = [k for k, letter in enumerate(sequence) if letter.islower()]
             constraints = replace(constraints, unpaired=[*constraints.unpaired, *lower])
         if constraints:
-            restrictions = Restrictions.build(constraints, codes, span)
+            limits = Restrictions.build(constraints, codes, span, bool(crossing))
         else:
-            restrictions = Restrictions.none(length)
-        parts = _probing_parts(sequence, profile, settings, rules)
-        return cls(sequence, profile, settings, rules, codes, span, restrictions, parts)
+            limits = Restrictions.none(length)
+        task = cls(sequence, values, settings, model, crossing, rules, codes, span, limits, {})
+        task.parts = task._probing_parts(rules)
+        return task
 
     def under(self, rules: Rules) -> Self:
         """The same task, scored by other rules."""
-        parts = _probing_parts(self.sequence, self.reactivities, self.settings, rules)
-        return replace(self, rules=rules, parts=parts)
+        return replace(self, rules=rules, parts=self._probing_parts(rules))
+
+    def penalty(self, pseudoknots: bool | KnotPenalty = True) -> KnotPenalty:
+        """Return the penalty given, or else the model's."""
+        if isinstance(pseudoknots, KnotPenalty):
+            for name, weight in pseudoknots._asdict().items():
+                check_number(f"the penalty's {name}", weight)
+            return pseudoknots
+        if pseudoknots not in (True, False):
+            raise InputError(
+                f"pseudoknots must be True, False or a KnotPenalty, not {pseudoknots!r}"
+            )
+        # A model whose terms are all zero leaves the sequence to decide, whatever the offsets.
+        own = (part for part in self.parts.values() if part is not self.settings.offsets)
+        if self.reactivities is None or not any(part.values.any() for part in own):
+            return shipped_penalty("none")
+        return self.model.knot_penalty(*self._evidence(self.reactivities, self.rules))
+
+    def _evidence(self, values: FloatArray, rules: Rules) -> tuple[str, FloatArray, Conditions]:
+        """The arguments of a model's methods."""
+        settings, truncate = self.settings, rules is not Rules.ENSEMBLE
+        rt = thermal_energy(settings.celsius)
+        conditions = Conditions(settings.slope, settings.intercept, rt, truncate)
+        return self.sequence.upper().replace("T", "U"), values, conditions
+
+    def _probing_parts(self, rules: Rules) -> dict[str, EnergyTerms]:
+        values, length = self.reactivities, len(self.sequence)
+        parts = {} if values is None else dict(self.model.parts(*self._evidence(values, rules)))
+        if self.settings.offsets is not None:
+            parts["offsets"] = self.settings.offsets
+        for name, part in parts.items():
+            if part.values.shape != (ROWS, length):
+                raise InputError(f"the {name} terms don't fit a sequence of {length}")
+        return parts
 
     def __getstate__(self) -> dict[str, Any]:
         """The kernel's objects can't be pickled, and are made again when they are needed."""
@@ -190,24 +230,3 @@ def total(energies: FloatArray) -> float:
 def tidy(energy: float) -> float:
     """Drop the noise of floating-point sums, so that tenths print as tenths."""
     return round(float(energy), 8) + 0.0
-
-
-def _probing_parts(
-    sequence: str, reactivities: FloatArray | None, settings: Settings, rules: Rules
-) -> dict[str, EnergyTerms]:
-    model = resolve_model(settings.model, str(settings.reagent).lower())
-    parts = {}
-    if reactivities is not None:
-        conditions = Conditions(
-            settings.slope,
-            settings.intercept,
-            thermal_energy(settings.celsius),
-            truncate=rules is not Rules.ENSEMBLE,
-        )
-        parts = dict(model.parts(sequence.upper().replace("T", "U"), reactivities, conditions))
-    if settings.offsets is not None:
-        parts["offsets"] = settings.offsets
-    for name, part in parts.items():
-        if part.values.shape != (ROWS, len(sequence)):
-            raise InputError(f"the {name} terms don't fit a sequence of {len(sequence)}")
-    return parts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Unpack
 
 import numpy as np
@@ -10,11 +11,17 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import job_of, room_for, task_options
-from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
+from rnastructure_markov.folding.options import (
+    EnergyOptions,
+    check_count,
+    check_number,
+    unpack,
+    with_shared_help,
+)
 from rnastructure_markov.folding.predict import fold
 
 # A reactivity r without a standard error is assumed to have NOISE_FLOOR + noise·|r|.
@@ -43,14 +50,12 @@ class HelixSupport:
     assumed_errors: int  # how many reactivities came without a standard error
 
 
-def _known_errors(standard_errors: npt.ArrayLike | None, length: int) -> FloatArray:
-    errors = (
-        np.zeros(length) if standard_errors is None else as_reactivities(standard_errors, length)
-    )
+def _known_errors(rna: Profile) -> FloatArray:
+    errors = np.zeros(len(rna)) if rna.standard_errors is None else rna.standard_errors.copy()
     if (negative := errors < 0).any():
         raise InputError(f"the standard error at position {negative.argmax() + 1} is negative")
     # A column of zeros is what converters write when they have no errors.
-    return errors if (errors > 0).any() else np.full(length, np.nan)
+    return errors if (errors > 0).any() else np.full(len(rna), np.nan)
 
 
 def resampled_profiles(
@@ -70,9 +75,10 @@ def _helix_starts(pairing: Structure) -> tuple[npt.NDArray[np.intp], npt.NDArray
     return openings, np.flatnonzero(~stacked)
 
 
+@with_shared_help
 def helix_support(
-    sequence: str,
-    reactivities: npt.ArrayLike,
+    sequence: str | Profile,
+    reactivities: npt.ArrayLike | None = None,
     standard_errors: npt.ArrayLike | None = None,
     *,
     replicates: int = 100,
@@ -80,7 +86,7 @@ def helix_support(
     noise: float = DEFAULT_NOISE,
     method: str = "mfe",
     gamma: float = 1.0,
-    pseudoknots: bool = False,
+    pseudoknots: bool | None = None,
     **options: Unpack[EnergyOptions],
 ) -> HelixSupport:
     """Fold the profile, then noisy copies of it, and count how often each helix comes back.
@@ -90,32 +96,23 @@ def helix_support(
     check_count("replicates", replicates, 1)
     check_count("seed", seed, 0)
     check_number("noise", noise, 0)
-    if (
-        reactivities is None
-        or np.isnan(values := as_reactivities(reactivities, len(sequence))).all()
-    ):
+    rna = as_profile(sequence, reactivities, standard_errors=standard_errors)
+    sequence, _ = unpack(sequence, reactivities, options)
+    if np.isnan(values := rna.values_or_missing()).all():
         raise InputError("resampling needs reactivities, and there are none")
     if options.get("model") == "none":
         raise InputError("resampling needs a model that uses the reactivities")
-    errors = _known_errors(standard_errors, len(sequence))
+    errors = _known_errors(rna)
     assumed = np.isnan(errors) & ~np.isnan(values)
     errors[assumed] = NOISE_FLOOR + noise * np.abs(values[assumed])
 
     report = options.pop("progress", None)
-    prediction = fold(
-        sequence, values, method=method, gamma=gamma, pseudoknots=pseudoknots, **options
-    )
+    predict = partial(fold, sequence, method=method, gamma=gamma, pseudoknots=pseudoknots)
+    prediction = predict(values, **options)
 
     def refold(profile: FloatArray) -> IndexArray:
         with room_for(job_of(method, gamma, pseudoknots), sequence, options):
-            return fold(
-                sequence,
-                profile,
-                method=method,
-                gamma=gamma,
-                pseudoknots=pseudoknots,
-                **task_options(options),
-            ).pairing.partners
+            return predict(profile, **task_options(options)).pairing.partners
 
     openings, starts = _helix_starts(prediction.pairing)
     closings = prediction.pairing.partners[openings]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Unpack
 
 import numpy as np
 
@@ -13,7 +14,6 @@ from rnastructure_markov.inputs.inspection import check_quality
 from rnastructure_markov.interpret.regions import RegionCriteria
 from rnastructure_markov.pipelines.folds import MethodOptions
 from rnastructure_markov.pipelines.genome import Genome, fold_genome
-from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import DEFAULT_MODELS, resolve_model
 from rnastructure_markov.quality.assessment import LOW_AUC, LOW_COVERAGE
 from rnastructure_markov.quality.scale import Scale
@@ -91,20 +91,19 @@ def default_rival(profile: Profile, name: str | None) -> str | None:
 
 def analyse(
     profile: Profile,
-    options: EnergyOptions,
+    *,
     method: MethodOptions,
     criteria: RegionCriteria,
-    *,
     model_name: str | None = None,
     rival: str | None = None,
     reference: Structure | None = None,
+    **options: Unpack[EnergyOptions],
 ) -> Analysis:
     """Check, fold and compare. `model_name` is what the user called the model in `options`."""
     rival = rival or default_rival(profile, model_name)
     rival_model = resolve_model(rival, profile.reagent) if rival else None
     model = resolve_model(options.get("model"), profile.reagent)
-    sequence, values = profile.sequence, profile.reactivities
-    genome = fold_genome(sequence, values, criteria=criteria, **method, **options)
+    genome = fold_genome(profile, criteria=criteria, **method, **options)
 
     notes, others = list(profile.notes), []
     if genome.max_distance and not options.get("max_distance"):
@@ -112,7 +111,7 @@ def analyse(
             f"since the RNA is long, pairs were limited to {genome.max_distance} nt; "
             "--max-distance changes that"
         )
-    if values is None:
+    if profile.reactivities is None:
         notes.append("there are no reactivities, so the sequence alone decides the structure")
     if reference is None and profile.structure is not None and profile.structure.pairs:
         reference = profile.structure
@@ -121,7 +120,7 @@ def analyse(
         others.append(Other("reference", reference, is_reference=True))
     if rival_model is not None:
         same = options | {"model": rival_model, "max_distance": genome.max_distance}
-        pairing = fold(sequence, values, **method, **same).pairing
+        pairing = fold(profile, **method, **same).pairing
         others.append(Other(model_label(profile, rival), pairing))
 
     label, probed = model_label(profile, model_name), has_data(profile)
@@ -134,7 +133,7 @@ def analyse(
         model=label,
         method=METHOD_LABELS[method.get("method", "mfe")] + knots,
         description=f"{data}, {options.get('celsius', 37):g} °C",
-        threshold=model.threshold if probed and isinstance(model, MarkovModel) else None,
+        threshold=model.threshold if probed else None,
         checks=_checks(profile, reference, options.get("threads")) if probed else [],
         notes=notes,
         others=others,

@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import Unpack
 
-import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.folding.ensemble import Ensemble
-from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.options import EnergyOptions, with_shared_help
 from rnastructure_markov.interpret.regions import Region, RegionCriteria, RegionScan, scan_regions
 from rnastructure_markov.pipelines.folds import fold_with_ensemble
 
@@ -24,9 +23,13 @@ class Genome:
 
     prediction: Prediction
     ensemble: Ensemble
-    reactivities: FloatArray
+    profile: Profile
     max_distance: int | None
     scan: RegionScan
+
+    @property
+    def reactivities(self) -> FloatArray:
+        return self.profile.values_or_missing()
 
     @property
     def regions(self) -> list[Region]:
@@ -47,13 +50,14 @@ def default_max_distance(length: int) -> int | None:
     return GENOME_MAX_DISTANCE if length > LONGEST_WITHOUT_LIMIT else None
 
 
+@with_shared_help
 def fold_genome(
-    sequence: str,
+    sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
     method: str = "mfe",
     gamma: float = 1.0,
-    pseudoknots: bool = False,
+    pseudoknots: bool | None = None,
     criteria: RegionCriteria | None = None,
     **options: Unpack[EnergyOptions],
 ) -> Genome:
@@ -62,20 +66,12 @@ def fold_genome(
     It takes the options of `fold`. Without a `max_distance`, an RNA of over 3,000 nt gets 600;
     the result says which was used.
     """
+    profile = as_profile(sequence, reactivities)
     if options.get("max_distance") is None:
         options["max_distance"] = default_max_distance(len(sequence))
     prediction, ensemble = fold_with_ensemble(
         sequence, reactivities, method=method, gamma=gamma, pseudoknots=pseudoknots, **options
     )
-    length = len(sequence)
-    values = as_reactivities(
-        np.full(length, np.nan) if reactivities is None else reactivities, length
-    )
-    scan = scan_regions(
-        prediction.sequence,
-        prediction.pairing,
-        values,
-        ensemble.entropy,
-        criteria or RegionCriteria(),
-    )
-    return Genome(prediction, ensemble, values, options["max_distance"], scan)
+    values, criteria = profile.values_or_missing(), criteria or RegionCriteria()
+    scan = scan_regions(profile.sequence, prediction.pairing, values, ensemble.entropy, criteria)
+    return Genome(prediction, ensemble, profile, options["max_distance"], scan)

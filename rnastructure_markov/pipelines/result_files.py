@@ -1,7 +1,10 @@
 """Results of folding a profile, as the files that commands, genomes and batches write."""
 
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
 from typing import TextIO
 
 import numpy as np
@@ -10,11 +13,22 @@ from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.ensemble import Ensemble
+from rnastructure_markov.formats.ct import write_ct
+from rnastructure_markov.formats.dot_bracket import write_dot_bracket
+from rnastructure_markov.formats.dp import write_dp
+from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.table.writing import write_tsv
+from rnastructure_markov.formats.tracks import track_name, write_bed, write_bp, write_wig
+from rnastructure_markov.pipelines.genome import Genome
 
 PAIR_COLUMNS = ("name", "i", "j", "probability")
 NUCLEOTIDE_COLUMNS = ("name", "position", "nucleotide", "reactivity", "unpaired", "entropy")
+LEAST_PROBABILITY = 0.001
+REGION_COLUMNS = (
+    *("name", "region", "first", "last", "median_reactivity", "median_entropy"),
+    *("sequence", "structure"),
+)
 
 
 def named(profile: Profile, prediction: Prediction) -> NamedStructure:
@@ -70,3 +84,63 @@ def write_nucleotide_rows(
         f"{name}\t{position}\t{letter}{(layout % tuple(values)).replace('nan', 'NA')}\n"
         for position, (letter, values) in enumerate(rows, profile.start)
     )
+
+
+def genome_writers(genome: Genome) -> dict[str, Callable[[TextIO], None]]:
+    """Return what writes each file, by the ending of its name."""
+    profile, ensemble = genome.profile, genome.ensemble
+    name, start = profile.name, profile.start
+    structure = [named(profile, genome.prediction)]
+    pairs = likely_pairs(ensemble, LEAST_PROBABILITY)
+    medians = {
+        "median_reactivity": genome.median_reactivity,
+        "median_entropy": genome.median_entropy,
+    }
+    regions = {
+        f"{track_name(name)}:{region.start + start}-{region.end + start - 1}": region
+        for region in genome.regions
+    }
+
+    def write_nucleotides(handle: TextIO) -> None:
+        handle.write(tsv_line([*NUCLEOTIDE_COLUMNS, *medians]))
+        write_nucleotide_rows(handle, profile, ensemble, medians)
+
+    def write_regions(handle: TextIO) -> None:
+        rows = (
+            (
+                *(name, label, r.start + start, r.end + start - 1),
+                *(r.median_reactivity, r.median_entropy, r.sequence, r.structure),
+            )
+            for label, r in regions.items()
+        )
+        write_tsv(handle, REGION_COLUMNS, rows)
+
+    tracks = {"reactivity": genome.reactivities, "entropy": ensemble.entropy, **medians}
+    return {
+        "dbn": lambda handle: write_dot_bracket(handle, structure),
+        "ct": lambda handle: write_ct(handle, structure),
+        "dp": lambda handle: write_dp(handle, len(profile), *pairs),
+        "bp": lambda handle: write_bp(handle, name, *pairs, start=start),
+        "nucleotides.tsv": write_nucleotides,
+        **{
+            f"{title}.wig": partial(write_wig, name=name, values=values, title=title, start=start)
+            for title, values in tracks.items()
+        },
+        "regions.bed": lambda handle: write_bed(
+            handle, name, [(r.start, r.end, label) for label, r in regions.items()], start
+        ),
+        "regions.dbn": lambda handle: write_dot_bracket(
+            handle, [NamedStructure(label, r.sequence, r.pairing) for label, r in regions.items()]
+        ),
+        "regions.tsv": write_regions,
+    }
+
+
+def write_genome_files(folder: Path, stem: str, genome: Genome) -> None:
+    """Write STEM.dbn, STEM.regions.bed and the rest. A failure replaces none of them."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        for ending, write in genome_writers(genome).items():
+            handle = stack.enter_context(atomic_write(folder / f"{stem}.{ending}"))
+            write(handle)
+            handle.flush()

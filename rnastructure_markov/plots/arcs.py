@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.plots.drawing import as_structure, draw_structure
 from rnastructure_markov.plots.figures import Picture
@@ -50,44 +51,50 @@ _RIBBON_CODES = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 
 @styled
 def plot_arcs(
     ensemble: "Ensemble",
-    reactivities: npt.ArrayLike | None = None,
+    reactivities: Profile | npt.ArrayLike | None = None,
     *,
     structure: str | Structure | Prediction | None = None,
     span: tuple[int, int] | None = None,
-    title: str = "",
-    first_position: int = 1,
+    title: str | None = None,
+    first_position: int | None = None,
 ) -> Picture:
     """Plot pair probabilities from 3% up, with a structure mirrored below them if one is given.
 
     `span` picks a stretch, as a slice does. `first_position` numbers the first nucleotide.
     """
+    if not isinstance(reactivities, Profile):
+        reactivities = as_profile(ensemble.sequence, reactivities)
+    elif reactivities.sequence != ensemble.sequence:
+        raise InputError("the profile and the ensemble have different sequences")
+    rna = as_profile(reactivities, name=title, start=first_position)
     rows = Rows.of(len(ensemble.sequence), span, WIDEST_ROW)
     keys = probability_keys()
     sides: list[Side] = [(probability_groups(ensemble), "Pair probability")]
     if structure is not None:
         pairs = as_structure(structure, ensemble.sequence).pairs
         sides.append(({MUTED: pairs}, "Structure"))
-    return _arc_page(ensemble.sequence, reactivities, sides, rows, keys, title, first_position)
+    return _arc_page(rna, sides, rows, keys)
 
 
 @styled
 def plot_comparison(
-    sequence: str,
+    sequence: str | Profile,
     first: str | Structure | Prediction,
     second: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
     labels: tuple[str, str] = ("First", "Second"),
     drawing: bool = False,
-    title: str = "",
-    first_position: int = 1,
+    title: str | None = None,
+    first_position: int | None = None,
 ) -> Picture:
     """Show which pairs two structures share: as arcs, the first above and the second below.
 
     With `drawing`, the first structure is drawn, and pairs of the second alone are lines over it.
     """
-    pairing = as_structure(first, sequence)
-    ours, theirs = set(pairing.pairs), set(as_structure(second, sequence).pairs)
+    rna = as_profile(sequence, reactivities, name=title, start=first_position)
+    pairing = as_structure(first, rna.sequence)
+    ours, theirs = set(pairing.pairs), set(as_structure(second, rna.sequence).pairs)
     groups = {SHARED: ours & theirs, BLUE: ours - theirs, MAGENTA: theirs - ours}
     names = ("In both", f"Only in {labels[0]}", f"Only in {labels[1]}")
     keys = [
@@ -95,21 +102,14 @@ def plot_comparison(
         for name, (colour, pairs) in zip(names, groups.items(), strict=True)
     ]
     if drawing:
-        return draw_structure(
-            sequence,
-            pairing,
-            reactivities,
-            title=title,
-            first_position=first_position,
-            pair_colours={pair: colour for colour, pairs in groups.items() for pair in pairs},
-            pair_keys=keys,
-        )
+        colours = {pair: colour for colour, pairs in groups.items() for pair in pairs}
+        return draw_structure(rna, pairing, pair_colours=colours, pair_keys=keys)
     sides = [
         ({colour: sorted(groups[colour]) for colour in (SHARED, own)}, label)
         for own, label in zip((BLUE, MAGENTA), labels, strict=True)
     ]
-    rows = Rows.of(len(sequence), None, WIDEST_ROW)
-    return _arc_page(sequence, reactivities, sides, rows, keys, title, first_position)
+    rows = Rows.of(len(rna), None, WIDEST_ROW)
+    return _arc_page(rna, sides, rows, keys)
 
 
 def probability_groups(ensemble: "Ensemble") -> dict[str, npt.NDArray[np.intp]]:
@@ -128,26 +128,17 @@ def probability_keys() -> list[Line2D]:
     return list(map(line_key, PROBABILITY.labels, PROBABILITY.colours))[1:]
 
 
-def _arc_page(
-    sequence: str,
-    reactivities: npt.ArrayLike | None,
-    sides: Sequence[Side],
-    rows: Rows,
-    keys: Sequence[Line2D],
-    title: str,
-    first_position: int,
-) -> Picture:
+def _arc_page(rna: Profile, sides: Sequence[Side], rows: Rows, keys: Sequence[Line2D]) -> Picture:
     above, *below = arc_tracks(sides, rows)
-    bars, colours = [], [INK] * len(sequence)
-    if reactivities is not None:
-        values = as_reactivities(reactivities, len(sequence))
+    bars, colours = [], [INK] * len(rna)
+    if (values := rna.reactivities) is not None:
         colours = letter_colours(values)
         # On a genome's scale, single bars would be a smear.
         if rows.end - rows.start <= WIDEST_ROW:
             bars = [bars_track(values, rows, height=0.5)]
             keys = [*keys, *reactivity_keys(values[rows.start : rows.end])]
-    tracks = [*bars, above, *letters_track(sequence, colours, rows), *below]
-    return stack_tracks(tracks, rows, keys, title, first_position)
+    tracks = [*bars, above, *letters_track(rna.sequence, colours, rows), *below]
+    return stack_tracks(tracks, rows, keys, rna.name, rna.start)
 
 
 def arc_tracks(sides: Sequence[Side], rows: Rows) -> list[Track]:

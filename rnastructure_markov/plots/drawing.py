@@ -9,8 +9,7 @@ from matplotlib.lines import Line2D
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction, pairing_of
-from rnastructure_markov.core.profile import as_reactivities
-from rnastructure_markov.core.sequence import check_sequence
+from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.geometry.layout import Layout, Pair, lay_out
@@ -54,12 +53,12 @@ class Drawing(Picture):
 
 @styled
 def draw_structure(
-    sequence: str,
+    sequence: str | Profile,
     structure: str | Structure | Prediction,
     reactivities: npt.ArrayLike | None = None,
     *,
-    title: str = "",
-    first_position: int = 1,
+    title: str | None = None,
+    first_position: int | None = None,
     pair_colours: Mapping[Pair, str] | None = None,
     pair_keys: Sequence[Line2D] = (),
     quick: bool = False,
@@ -70,24 +69,25 @@ def draw_structure(
     adds a line for any that the structure lacks; `pair_keys` explains its colours in the legend.
     `quick` takes the first layout, not the most compact of several.
     """
-    layout = lay_out(as_structure(structure, sequence), quick)
+    rna = as_profile(sequence, reactivities, name=title, start=first_position)
+    layout = lay_out(as_structure(structure, rna.sequence), quick)
     keys = list(pair_keys)
     if layout.crossing and not pair_colours:
         keys.append(line_key("Crossing pair", PURPLE))
-    if reactivities is None:
-        inks = [UNPROBED_INKS] * len(sequence)
+    if rna.reactivities is None:
+        inks = [UNPROBED_INKS] * len(rna)
     else:
-        classes = REACTIVITY.classes(as_reactivities(reactivities, len(sequence)))
+        classes = REACTIVITY.classes(rna.reactivities)
         inks = [INKS[k] for k in classes]
         missing = [dot_key("No data", *INKS[-1][:2])] if (classes < 0).any() else []
         keys = [*map(dot_key, REACTIVITY.labels, REACTIVITY.colours), *missing, *keys]
 
-    figure, axes, step = _page(layout, printable(title), keys)
+    figure, axes, step = _page(layout, printable(rna.name), keys)
     for line in layout.backbone:
         axes.plot(line.real, line.imag, color="#9aa3ab", lw=0.11 * step, zorder=1)
     lines = _draw_pairs(axes, layout, pair_colours or {}, step)
-    _draw_nucleotides(axes, layout.points, sequence.upper(), inks, step)
-    _draw_numbers(axes, layout, lines, first_position, step)
+    _draw_nucleotides(axes, layout.points, rna.sequence.upper(), inks, step)
+    _draw_numbers(axes, layout, lines, rna.start, step)
     corner = complex(axes.get_xlim()[0], axes.get_ylim()[1])
     head = (1 - axes.get_position().y1) * figure.get_figheight() * 72
     figure.places, figure.step = (layout.points - corner).conj() * step + 1j * head, step
@@ -96,7 +96,6 @@ def draw_structure(
 
 def as_structure(structure: str | Structure | Prediction, sequence: str) -> Structure:
     """Read dot-bracket notation if need be, and check it against the sequence."""
-    check_sequence(sequence)
     length = len(sequence)
     pairing = pairing_of(structure)
     if len(pairing) != length:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from matplotlib.axes import Axes
 
+from rnastructure_markov.core.profile import as_profile
 from rnastructure_markov.pipelines.genome import Genome
 from rnastructure_markov.plots.arcs import arc_tracks, probability_groups, probability_keys
 from rnastructure_markov.plots.figures import Picture
@@ -16,7 +17,11 @@ WIDEST_ROW = 8000
 
 @styled
 def plot_genome(
-    genome: Genome, *, span: tuple[int, int] | None = None, title: str = "", first_position: int = 1
+    genome: Genome,
+    *,
+    span: tuple[int, int] | None = None,
+    title: str | None = None,
+    first_position: int | None = None,
 ) -> Picture:
     """Plot what `fold_genome` found. The reactivity is filled from the regions' threshold.
 
@@ -44,4 +49,5 @@ def plot_genome(
         tracks = [shaded(median), shaded(tracks[0]), Track(0.07, draw_regions, "Regions")]
         keys.append(box_key("Low reactivity and low entropy", BLUE))
     tracks += arc_tracks([(probability_groups(genome.ensemble), "Pairs")], rows)
-    return stack_tracks(tracks, rows, keys, title, first_position)
+    rna = as_profile(genome.profile, name=title, start=first_position)
+    return stack_tracks(tracks, rows, keys, rna.name, rna.start)

@@ -10,7 +10,6 @@ from rnastructure_markov.plots.arcs import plot_arcs
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import svg_text
 from rnastructure_markov.plots.profile import plot_profile
-from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
 
 if TYPE_CHECKING:
     from rnastructure_markov.folding.ensemble import Ensemble
@@ -29,17 +28,9 @@ def prediction_svg(prediction: Prediction) -> str | None:
 
 def profile_svg(profile: Profile) -> str | None:
     """The reactivities, with their states if they are SHAPE."""
-    if len(profile) > LONGEST_SHOWN or np.isnan(values := profile.values_or_missing()).all():
+    if len(profile) > LONGEST_SHOWN or np.isnan(profile.values_or_missing()).all():
         return None
-    picture = plot_profile(
-        profile.sequence,
-        values,
-        standard_errors=profile.standard_errors,
-        threshold=DEFAULT_THRESHOLD if profile.reagent == "shape" else None,
-        title=profile.name,
-        first_position=profile.start,
-    )
-    return svg_text(picture)
+    return svg_text(plot_profile(profile))
 
 
 def ensemble_svg(ensemble: "Ensemble") -> str | None:

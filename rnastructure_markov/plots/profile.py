@@ -1,5 +1,7 @@
 """A reactivity profile as bars, over the Low and High states that the Markov model reads."""
 
+from typing import Literal
+
 import numpy as np
 import numpy.typing as npt
 from matplotlib.axes import Axes
@@ -8,7 +10,7 @@ from matplotlib.markers import CARETUPBASE
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.style import (
     MUTED,
@@ -36,32 +38,36 @@ LOWEST_SHOWN = -0.5
 
 @styled
 def plot_profile(
-    sequence: str,
-    reactivities: npt.ArrayLike,
+    sequence: str | Profile,
+    reactivities: npt.ArrayLike | None = None,
     *,
     standard_errors: npt.ArrayLike | None = None,
-    threshold: float | None = DEFAULT_THRESHOLD,
+    threshold: float | Literal["auto"] | None = "auto",
     span: tuple[int, int] | None = None,
-    title: str = "",
-    first_position: int = 1,
+    title: str | None = None,
+    first_position: int | None = None,
 ) -> Picture:
     """Plot reactivities, and their states at `threshold` unless that is None.
 
     `span` picks a stretch, as a slice does. `first_position` numbers the first nucleotide.
     """
-    values = as_reactivities(reactivities, len(sequence))
+    rna = as_profile(
+        sequence, reactivities, standard_errors=standard_errors, name=title, start=first_position
+    )
+    values, errors = rna.values_or_missing(), rna.standard_errors
     if np.isnan(values).all():
         raise InputError("there are no reactivities to plot")
-    errors = None if standard_errors is None else as_reactivities(standard_errors, len(sequence))
-    rows = Rows.of(len(sequence), span, widest=MOST_LETTERS_A_ROW)
+    if threshold == "auto":
+        threshold = DEFAULT_THRESHOLD if rna.reagent == "shape" else None
+    rows = Rows.of(len(rna), span, widest=MOST_LETTERS_A_ROW)
     tracks = [bars_track(values, rows, errors, height=1.3 if len(rows.slices) == 1 else 0.85)]
     keys = reactivity_keys(values[rows.start : rows.end])
     if threshold is not None:
         tracks.append(_states_track(values, threshold))
         keys += [box_key(f"Low (< {threshold:g})", STATE_COLOURS[LOW])]
         keys += [box_key(f"High (≥ {threshold:g})", STATE_COLOURS[HIGH])]
-    tracks += letters_track(sequence, letter_colours(values), rows)
-    return stack_tracks(tracks, rows, keys, title, first_position)
+    tracks += letters_track(rna.sequence, letter_colours(values), rows)
+    return stack_tracks(tracks, rows, keys, rna.name, rna.start)
 
 
 def reactivity_keys(values: FloatArray) -> list[Line2D]:

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.probing.terms import STACKED, Conditions, EnergyTerms
+from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
+from rnastructure_markov.probing.terms import STACKED, Conditions, EnergyTerms, ProbingModel
 
 # NumPy converts a Python number on each use, which takes longer than the arithmetic of a short RNA.
 _ZERO, _ONE, _TEN = np.array(0.0), np.array(1.0), np.array(10.0)
@@ -31,14 +32,18 @@ def deigan_terms(reactivities: FloatArray, conditions: Conditions) -> EnergyTerm
 
 
 @dataclass(frozen=True)
-class DeiganModel:
+class DeiganModel(ProbingModel):
     """Deigan's term alone, as RNAstructure applies it."""
 
-    @property
-    def reagents(self) -> tuple[str, ...]:
-        return ("shape", "dms")
+    kind = "deigan"
 
     def parts(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
     ) -> dict[str, EnergyTerms]:
         return {"deigan": deigan_terms(reactivities, conditions)}
+
+    def knot_penalty(
+        self, sequence: str, reactivities: FloatArray, conditions: Conditions
+    ) -> KnotPenalty:
+        # The term rewards every quiet stack, so under it a helix must clear a higher bar.
+        return shipped_penalty("deigan")

@@ -1,14 +1,16 @@
 """The learned model: a weighted sum of features in each context; see docs/learned.md."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, TypeAlias
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.model_file import read_model_file
 from rnastructure_markov.probing.learned_features import (
     Features,
     factors,
@@ -31,9 +33,11 @@ from rnastructure_markov.probing.terms import (
     SHORT_ARM,
     Conditions,
     EnergyTerms,
+    ProbingModel,
     arm_block,
 )
 
+SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
 ARMS = {"hairpin": HAIRPIN, "internal": INTERNAL, "bulge": BULGE}
 _ARM_PLACES = (*(f" of {size}" for size in range(1, SHORT_ARM + 1)), "", " first", " last")
 # In the order of the rows of `EnergyTerms`. But here an arm of any length pays its each, first
@@ -71,8 +75,10 @@ def _kernel_rows(energies: FloatArray) -> FloatArray:
 
 
 @dataclass(frozen=True)
-class LearnedModel:
-    """`reagent` says which group of weights reads the profile; `resolve_model` sets it."""
+class LearnedModel(ProbingModel):
+    """`reagent` says which group of weights reads the profile; `for_reagent` sets it."""
+
+    kind = "learned"
 
     weights: Weights = field(repr=False)
     training: Mapping[str, Any] = field(default_factory=dict)  # how it was fitted, for the reader
@@ -81,6 +87,10 @@ class LearnedModel:
     def __post_init__(self) -> None:
         if not self.reagents:
             raise InputError("the model has no weights for any reagent")
+
+    @classmethod
+    def named(cls) -> Mapping[str, Callable[[], ProbingModel]]:
+        return {"learned": lambda: cls.from_dict(read_model_file(SHIPPED_LEARNED))}
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
@@ -106,8 +116,8 @@ class LearnedModel:
             if context in self.weights.get(group, {})
         }
 
-    @property
-    def reagents(self) -> tuple[str, ...]:
+    @cached_property
+    def reagents(self) -> tuple[str, ...]:  # type: ignore[override]
         return tuple(reagent for reagent in REAGENTS if reagent in self.weights)
 
     def for_reagent(self, reagent: str) -> Self:

@@ -1,16 +1,19 @@
 """The paper's Markov pseudoenergies, on top of Deigan's (Eq. 14–21)."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.probing.deigan import deigan_terms
+from rnastructure_markov.formats.model_file import read_model_file
+from rnastructure_markov.probing.deigan import deigan_energies, deigan_terms
+from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
 from rnastructure_markov.probing.states import MISSING, StateArray, check_threshold, discretise
 from rnastructure_markov.probing.tables import SCHEMES, MarkovTables
 from rnastructure_markov.probing.terms import (
@@ -27,13 +30,16 @@ from rnastructure_markov.probing.terms import (
     STACK_LINK,
     Conditions,
     EnergyTerms,
+    ProbingModel,
 )
 from rnastructure_markov.probing.tetraloop import TetraloopTerm
 
+SHIPPED_MARKOV = Path(__file__).with_name("markov.json")
 VARIANTS = ("first-order", "dropend", "combined", "stacks-only", "likelihood-ratio")
 DEFAULT_SCALE = 0.05
 DEFAULT_THRESHOLD = 0.15
 SHORTEST_SCORED_ARM = 3
+_WITHOUT_LOOPS = ("stacks-only", "likelihood-ratio")
 
 # Every term at column k depends only on the states of k-1 ... k+4. Read as a number in base 3,
 # that window indexes a table of whole columns. Its link n joins k-1+n to k+n.
@@ -44,11 +50,14 @@ _BEFORE, _AFTER = np.full(1, MISSING), np.full(SHORT_ARM, MISSING)
 
 
 @dataclass(frozen=True)
-class MarkovModel:
+class MarkovModel(ProbingModel):
     """Scores neighbouring Low and High states in stacks and loops; see docs/models.md.
 
     `loops` is the scheme of the loop tables, "in" or "pu"; `scale` is λ and `threshold` is t.
     """
+
+    kind = "markov"
+    reagents = ("shape",)  # DMS reports on A and C alone, which leaves too few links
 
     tables: MarkovTables = field(repr=False)
     variant: str = "first-order"
@@ -65,16 +74,31 @@ class MarkovModel:
         if not (math.isfinite(self.scale) and self.scale >= 0):
             raise InputError(f"the scale λ must be a number from 0 up, not {self.scale:g}")
         check_threshold(self.threshold)
-        for scheme, kind in self.tables_used:
-            self.tables.table(scheme, kind, self.threshold)
+        # Refuse now if the variant reads a table that is missing.
+        self.tables.table("pu", "first-order", self.threshold)
+        if self.variant not in _WITHOUT_LOOPS:
+            self.tables.table(self.loops, "first-order", self.threshold)
+        if self.variant in ("dropend", "combined"):
+            self.tables.table(self.loops, "dropend", self.threshold)
 
     @classmethod
-    def from_dict(cls, fields: Mapping[str, Any], **settings: Any) -> Self:
-        """Build a model from the fields of a model file. Keywords override its settings."""
+    def named(cls) -> Mapping[str, Callable[[], ProbingModel]]:
+        def shipped(**settings: Any) -> Callable[[], ProbingModel]:
+            return lambda: cls.from_dict(read_model_file(SHIPPED_MARKOV) | settings)
+
+        return {
+            "markov": shipped(),
+            **{name: shipped(variant=name) for name in ("dropend", "combined", "stacks-only")},
+            # Eq. 3 has no λ: the ratio is the whole pseudoenergy.
+            "likelihood-ratio": shipped(variant="likelihood-ratio", scale=1.0),
+        }
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
         stored = {k: fields[k] for k in ("variant", "loops", "scale", "threshold") if k in fields}
         if fields.get("tetraloop") is not None:
             stored["tetraloop"] = TetraloopTerm(**fields["tetraloop"])
-        return cls(MarkovTables.from_dict(fields), **(stored | settings))
+        return cls(MarkovTables.from_dict(fields), **stored)
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -86,20 +110,8 @@ class MarkovModel:
             **self.tables.to_dict(),
         }
 
-    @property
-    def reagents(self) -> tuple[str, ...]:
-        # DMS reports on A and C alone, which leaves too few links.
-        return ("shape",)
-
-    @property
-    def tables_used(self) -> list[tuple[str, str]]:
-        """The (scheme, kind) of each table that this variant reads."""
-        kinds = {
-            "first-order": ["first-order"],
-            "dropend": ["first-order", "dropend"],
-            "combined": ["first-order", "dropend"],
-        }.get(self.variant, [])
-        return [("pu", "first-order"), *((self.loops, kind) for kind in kinds)]
+    def report_settings(self) -> dict[str, object]:
+        return {"scale": self.scale, "threshold": self.threshold, "loops": self.loops}
 
     def parts(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
@@ -111,6 +123,13 @@ class MarkovModel:
         if self.tetraloop:
             parts["tetraloop"] = self.tetraloop.terms(sequence, reactivities)
         return parts
+
+    def knot_penalty(
+        self, sequence: str, reactivities: FloatArray, conditions: Conditions
+    ) -> KnotPenalty:
+        # Without Deigan's term, as at a slope and intercept of 0, helices are rewarded far less.
+        deigan = self.variant != "likelihood-ratio" and deigan_energies(reactivities, conditions)
+        return shipped_penalty("deigan" if np.any(deigan) else "learned")
 
     def state_terms(self, states: StateArray, rt: float) -> EnergyTerms:
         """Return the Markov terms alone, for a state (LOW, HIGH or MISSING) at each position."""
@@ -124,7 +143,7 @@ class MarkovModel:
         """The column of terms for each window of states, in units of λ·RT."""
         columns = np.zeros((ROWS, _WINDOWS.shape[1]))
         columns[STACK_LINK] = self._link_scores("pu", "first-order")[1]
-        if self.variant in ("stacks-only", "likelihood-ratio"):
+        if self.variant in _WITHOUT_LOOPS:
             return columns
         # Tables are positive for what looks like a loop, so loops subtract them.
         columns[MULTILOOP] = -self._link_scores(self.loops, "first-order")[1]

@@ -1,83 +1,72 @@
 """Finding a probing model by name or by file, and changing its settings."""
 
 import os
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
+from importlib import import_module
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
-from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.model_file import format_model_file, read_model_file
 from rnastructure_markov.formats.output import atomic_write
-from rnastructure_markov.probing.deigan import DeiganModel
-from rnastructure_markov.probing.learned import LearnedModel
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD, MarkovModel
-from rnastructure_markov.probing.terms import Conditions, EnergyTerms, ProbingModel
+from rnastructure_markov.probing.terms import ProbingModel
 from rnastructure_markov.probing.tetraloop import TetraloopTerm
 
-SHIPPED_MARKOV = Path(__file__).with_name("markov.json")
-SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
-
-
-@dataclass(frozen=True)
-class NoModel:
-    """Thermodynamics alone: the profile is ignored."""
-
-    @property
-    def reagents(self) -> tuple[str, ...]:
-        return ("shape", "dms")
-
-    def parts(
-        self, sequence: str, reactivities: FloatArray, conditions: Conditions
-    ) -> dict[str, EnergyTerms]:
-        return {}
-
-
-def _shipped_markov(**settings: Any) -> MarkovModel:
-    return MarkovModel.from_dict(read_model_file(SHIPPED_MARKOV), **settings)
-
-
-NAMED_MODELS: dict[str, Callable[[], ProbingModel]] = {
-    "none": NoModel,
-    "deigan": DeiganModel,
-    "markov": _shipped_markov,
-    "dropend": lambda: _shipped_markov(variant="dropend"),
-    "combined": lambda: _shipped_markov(variant="combined"),
-    "stacks-only": lambda: _shipped_markov(variant="stacks-only"),
-    # Eq. 3 has no λ: the ratio is the whole pseudoenergy.
-    "likelihood-ratio": lambda: _shipped_markov(variant="likelihood-ratio", scale=1.0),
-    "learned": lambda: LearnedModel.from_dict(read_model_file(SHIPPED_LEARNED)),
+# Every kind of model that can be named and saved, as a module of this folder and its class.
+_CLASSES = (
+    ("terms", "NoModel"),
+    ("deigan", "DeiganModel"),
+    ("markov", "MarkovModel"),
+    ("learned", "LearnedModel"),
+)
+MODEL_KINDS: dict[str, type[ProbingModel]] = {
+    cls.kind: cls
+    for cls in (getattr(import_module(f".{file}", __package__), name) for file, name in _CLASSES)
 }
+NAMED_MODELS = {name: make for cls in MODEL_KINDS.values() for name, make in cls.named().items()}
 DEFAULT_MODELS = {"shape": "markov", "dms": "learned"}
-# What reads a model file, by its "kind".
-MODEL_KINDS: dict[str, Callable[[Mapping[str, Any]], ProbingModel]] = {
-    "markov": MarkovModel.from_dict,
-    "learned": LearnedModel.from_dict,
-}
+
+ModelLike: TypeAlias = str | os.PathLike[str] | ProbingModel
 
 
-def resolve_model(
-    model: str | os.PathLike[str] | ProbingModel | None = None, reagent: str = "shape"
-) -> ProbingModel:
+class _Bare(ProbingModel):
+    """Gives the defaults to an object that has `reagents` and `parts`, and is no subclass."""
+
+    def __init__(self, model: Any) -> None:
+        self.reagents, self.parts = model.reagents, model.parts  # type: ignore[method-assign]
+
+
+def as_model(model: ModelLike) -> ProbingModel:
+    """Return the model for a name, a path or an object, whatever the reagent."""
+    if isinstance(model, str) and model.lower() in NAMED_MODELS:
+        return _named_model(model.lower())
+    if isinstance(model, ProbingModel):
+        return model
+    if isinstance(model, str | os.PathLike):
+        return load_model(model)
+    if not (hasattr(model, "parts") and hasattr(model, "reagents")):
+        raise InputError(f"a model is a name, a file or a model object, not {type(model).__name__}")
+    return _Bare(model)
+
+
+def as_markov(model: ModelLike) -> MarkovModel | None:
+    """Return the Markov model, if it is one. For work on the tables, which no other model has."""
+    return found if isinstance(found := as_model(model), MarkovModel) else None
+
+
+def resolve_model(model: ModelLike | None = None, reagent: str = "shape") -> ProbingModel:
     """Return the model for a name, a path or a model object; None is the reagent's default."""
     if reagent not in DEFAULT_MODELS:
         raise InputError(f"unknown reagent {reagent!r}; choose {' or '.join(DEFAULT_MODELS)}")
-    if model is None:
-        model = DEFAULT_MODELS[reagent]
-    if isinstance(model, str) and model.lower() in NAMED_MODELS:
-        model = _named_model(model.lower())
-    elif isinstance(model, str | os.PathLike):
-        model = load_model(model)
-    elif not (hasattr(model, "parts") and hasattr(model, "reagents")):
-        raise InputError(f"a model is a name, a file or a model object, not {type(model).__name__}")
+    model = as_model(DEFAULT_MODELS[reagent] if model is None else model)
     if reagent not in model.reagents:
         raise InputError(
             f"this model takes {' or '.join(model.reagents).upper()} data, not {reagent.upper()}; "
             f"leave the model out to get the one for {reagent.upper()}"
         )
-    return model.for_reagent(reagent) if isinstance(model, LearnedModel) else model
+    return model.for_reagent(reagent)
 
 
 @cache
@@ -102,41 +91,33 @@ def load_model(path: str | os.PathLike[str]) -> ProbingModel:
     if kind not in MODEL_KINDS:
         raise InputError(f"unknown kind of model {kind!r}", path)
     try:
-        return MODEL_KINDS[kind](fields)
+        own = {k: v for k, v in fields.items() if k not in ("format", "version", "kind")}
+        return MODEL_KINDS[kind].from_dict(own)
     except KeyError as error:
         raise InputError(f"the model lacks the field {error}", path) from None
     except (TypeError, ValueError) as error:
         raise InputError(f"the model is damaged: {error}", path) from None
 
 
-def save_model(model: MarkovModel | LearnedModel, path: str | os.PathLike[str] | None) -> None:
+def save_model(model: ModelLike, path: str | os.PathLike[str] | None) -> None:
     """Write a model file; None is standard output."""
-    kind = "learned" if isinstance(model, LearnedModel) else "markov"
+    found = as_model(model)
+    # An unlisted subclass would come back as its parent, with other energies.
+    if MODEL_KINDS.get(found.kind) is not type(found):
+        raise InputError(
+            f"a {type(model).__name__} can't be saved, since nothing could read the file; "
+            f"model files hold the kinds {', '.join(MODEL_KINDS)}"
+        )
     with atomic_write(path) as handle:
-        handle.write(format_model_file(kind, model.to_dict()))
+        handle.write(format_model_file(found.kind, found.to_dict()))
 
 
-def adjust_model(
-    model: ProbingModel,
-    *,
-    scale: float | None = None,
-    threshold: float | None = None,
-    loops: str | None = None,
-    tetraloop: bool = False,
-    alpha: float | None = None,
-    beta: float | None = None,
-) -> ProbingModel:
-    """Return a Markov model with the given settings changed. α or β turns the tetraloop term on."""
-    settings = _given(scale=scale, threshold=threshold, loops=loops)
-    coefficients = _given(alpha=alpha, beta=beta)
-    if not (settings or coefficients or tetraloop):
-        return model
-    if not isinstance(model, MarkovModel):
+def adjust_model(model: ModelLike, tetraloop: bool = False, **settings: Any) -> MarkovModel:
+    """Return a Markov model with other settings; None keeps one. α or β implies `tetraloop`."""
+    if not (markov := as_markov(model)):
         raise InputError("λ, t, the loop scheme and the tetraloop term need a Markov model")
+    given = {name: value for name, value in settings.items() if value is not None}
+    coefficients = {name: given.pop(name) for name in ("alpha", "beta") if name in given}
     if tetraloop or coefficients:
-        settings["tetraloop"] = replace(model.tetraloop or TetraloopTerm(), **coefficients)
-    return replace(model, **settings)
-
-
-def _given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
+        given["tetraloop"] = replace(markov.tetraloop or TetraloopTerm(), **coefficients)
+    return replace(markov, **given)

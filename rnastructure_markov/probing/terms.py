@@ -1,11 +1,13 @@
-"""The energy arrays that every probing model produces, and the kernel consumes."""
+"""What a probing model is, and the energy arrays that it produces for the kernel."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Protocol, Self, runtime_checkable
+from typing import Any, Self
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
 
 # Rows of `EnergyTerms.values`; kernel/terms.hpp has the same layout. Column k is paid ...
 PAIRED = 0  # once if k is paired. With STACKED, this tells helix ends from helix interiors.
@@ -74,18 +76,61 @@ class Conditions:
     truncate: bool
 
 
-@runtime_checkable
-class ProbingModel(Protocol):
+class ProbingModel:
     """Turns a profile into energies."""
 
-    @property
-    def reagents(self) -> tuple[str, ...]:
-        """The kinds of data that the model takes: "shape", "dms" or both."""
+    kind = ""
+    reagents: tuple[str, ...] = ("shape", "dms")
+    pseudoknots = False
+    threshold: float | None = None
 
     def parts(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
     ) -> dict[str, EnergyTerms]:
-        """Return the model's terms by name, such as "deigan" and "markov". They add up.
+        """Return the model's terms by name. They add up, and the names only label them.
 
-        `sequence` is upper-case, with U for T; missing reactivities are NaN.
+        `sequence` is upper-case, with U for T; missing reactivities are NaN. `conditions` has
+        the caller's `slope` and `intercept`, and `rt` in kcal/mol.
         """
+        raise NotImplementedError(f"{type(self).__name__} must define parts()")
+
+    def knot_penalty(
+        self, sequence: str, reactivities: FloatArray, conditions: Conditions
+    ) -> KnotPenalty:
+        """Return what a crossing helix pays beside `parts`. It isn't asked if they are all zero."""
+        return shipped_penalty("learned")
+
+    def for_reagent(self, reagent: str) -> Self:
+        """Return the model as it reads one of its `reagents`."""
+        return self
+
+    def report_settings(self) -> dict[str, object]:
+        """Return the settings that a report lists, by the names of their options."""
+        return {}
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the fields of the model's file. A batch knows the model by them, too."""
+        names = getattr(self, "__dataclass_fields__", vars(self))
+        return {name: getattr(self, name) for name in names}
+
+    @classmethod
+    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+        """Build the model that `to_dict` described."""
+        return cls(**fields)
+
+    @classmethod
+    def named(cls) -> Mapping[str, Callable[[], "ProbingModel"]]:
+        """Return what builds each model of this kind that has a name."""
+        return {cls.kind: cls}
+
+
+@dataclass(frozen=True)
+class NoModel(ProbingModel):
+    """Thermodynamics alone: the profile is ignored."""
+
+    kind = "none"
+
+    def parts(
+        self, sequence: str, reactivities: FloatArray, conditions: Conditions
+    ) -> dict[str, EnergyTerms]:
+        return {}

@@ -4,6 +4,7 @@ import json
 import platform
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
@@ -14,7 +15,7 @@ from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.shape import write_shape
 from rnastructure_markov.pipelines.analysis import Analysis
-from rnastructure_markov.pipelines.genome_files import genome_writers
+from rnastructure_markov.pipelines.result_files import genome_writers
 from rnastructure_markov.plots.arcs import plot_arcs, plot_comparison
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import PICTURE_FORMATS, Picture, write_figure
@@ -118,7 +119,7 @@ def _writers(analysis: Analysis) -> dict[str, Callable[[TextIO], None]]:
     stems = {"ct": "structure.", "dbn": "structure.", "dp": "pairs.", "bp": "pairs."}
     writers = {
         stems.get(ending, "") + ending: write
-        for ending, write in genome_writers(analysis.profile, analysis.genome).items()
+        for ending, write in genome_writers(analysis.genome).items()
     }
     writers["reactivities.shape"] = lambda handle: write_shape(handle, analysis.genome.reactivities)
     names = (name for names in DATA_FILES for name in names)
@@ -128,25 +129,18 @@ def _writers(analysis: Analysis) -> dict[str, Callable[[TextIO], None]]:
 
 def _pictures(analysis: Analysis) -> dict[str, Picture]:
     profile, genome = analysis.profile, analysis.genome
-    sequence, pairing = profile.sequence, genome.prediction.pairing
-    values = genome.reactivities if analysis.probed else None
-    heading: dict[str, Any] = {"title": profile.name, "first_position": profile.start}
-    pictures: dict[str, Picture] = {
-        "structure": draw_structure(sequence, pairing, values, **heading)
-    }
+    pairing = genome.prediction.pairing
+    # A profile with no values at all is drawn as unprobed, not as missing everywhere.
+    rna = profile if analysis.probed else replace(profile, reactivities=None)
+    pictures: dict[str, Picture] = {"structure": draw_structure(rna, pairing)}
     # A genome's single bars can't be seen on a page, and its tracks have the arcs.
     if len(profile) <= GENOME:
-        if values is not None:
-            errors, threshold = profile.standard_errors, analysis.threshold
-            pictures["profile"] = plot_profile(
-                sequence, values, standard_errors=errors, threshold=threshold, **heading
-            )
-        pictures["arcs"] = plot_arcs(genome.ensemble, values, structure=pairing, **heading)
-    pictures["tracks"] = plot_genome(genome, **heading)
+        if analysis.probed:
+            pictures["profile"] = plot_profile(rna, threshold=analysis.threshold)
+        pictures["arcs"] = plot_arcs(genome.ensemble, rna, structure=pairing)
+    pictures["tracks"] = plot_genome(genome)
     for other in analysis.others:
         if other.pairing != pairing:
             labels = analysis.model, other.label
-            pictures[other.stem] = plot_comparison(
-                sequence, pairing, other.pairing, values, labels=labels, **heading
-            )
+            pictures[other.stem] = plot_comparison(rna, pairing, other.pairing, labels=labels)
     return pictures

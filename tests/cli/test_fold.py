@@ -13,7 +13,8 @@ from rnastructure_markov.execution import tasks
 from rnastructure_markov.folding import memory
 from rnastructure_markov.formats.constraints import write_constraints
 from rnastructure_markov.formats.detect import detect_format, read_structures
-from rnastructure_markov.probing.models import SHIPPED_MARKOV, resolve_model
+from rnastructure_markov.probing.markov import SHIPPED_MARKOV
+from rnastructure_markov.probing.models import resolve_model
 
 MARKOV = resolve_model("markov")
 TETRALOOP = "GGCGCGAAAGCGCC"

@@ -10,9 +10,9 @@ from rnastructure_markov.core.sequence import U
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.parameters import free_energies
 from rnastructure_markov.folding.pseudoknots.layers import TYPICAL_LOOP_ENERGY, Layers
-from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty, resolve_penalty
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing import terms as rows
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ def crossing_energy(
     task: Task, structure: Structure, pseudoknots: bool | KnotPenalty = True
 ) -> FloatArray:
     """Like `Task.loop_energies`, for pairs that may cross."""
-    return CrossingScorer(task)(structure).by_loop(resolve_penalty(task, pseudoknots))
+    return CrossingScorer(task)(structure).by_loop(task.penalty(pseudoknots))
 
 
 def stack_links(terms: FloatArray) -> FloatArray:

@@ -15,8 +15,8 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.sequence import G, N, U
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding.nesting import heaviest_nested
-from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
 from rnastructure_markov.folding.restrictions import Codes
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 Helix = list[tuple[int, int]]  # from the outermost pair in
 

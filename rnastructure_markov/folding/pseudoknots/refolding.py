@@ -2,15 +2,10 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Unpack
 
 import numpy as np
-import numpy.typing as npt
 
-from rnastructure_markov.core.constraints import Constraints
-from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.structure import UNPAIRED, Structure
-from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.pseudoknots.layers import Helix
 from rnastructure_markov.folding.restrictions import (
     ANY_PARTNER,
@@ -19,41 +14,13 @@ from rnastructure_markov.folding.restrictions import (
     NO_PARTNER,
     Restrictions,
 )
-from rnastructure_markov.folding.task import Rules, Task
+from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing import terms as rows
 
 Pairs = frozenset[tuple[int, int]]
 
 # In a longer RNA, only the nucleotides this near to a new helix may change partners.
 WHOLE_UP_TO, NEAR = 700, 150
-
-
-def prepare_crossing(
-    sequence: str,
-    reactivities: npt.ArrayLike | None,
-    rules: Rules = Rules.FOLDING,
-    **options: Unpack[EnergyOptions],
-) -> Task:
-    """Like `Task.prepare`, but forced pairs may cross. Set those aside before folding."""
-    constraints = options.get("constraints")
-    try:
-        return Task.prepare(sequence, reactivities, rules, **options)
-    except ConstraintError as refusal:
-        assert isinstance(constraints, Constraints)
-        try:
-            layers = Structure.from_pairs(len(sequence), constraints.pairs).layers
-        except (InputError, TypeError):
-            raise refusal from None
-        if len(layers) < 2:
-            raise
-    tasks = []
-    for layer in layers:
-        options["constraints"] = replace(constraints, pairs=layer)
-        tasks.append(Task.prepare(sequence, reactivities, rules, **options))
-    partners = np.max([task.restrictions.partners for task in tasks], axis=0)
-    demands = np.max([task.restrictions.demands for task in tasks], axis=0)
-    merged = replace(tasks[0].restrictions, partners=partners, demands=demands)
-    return replace(tasks[0], restrictions=merged)
 
 
 def set_aside(task: Task, pairs: Pairs) -> Task:

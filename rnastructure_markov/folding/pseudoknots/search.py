@@ -2,30 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Unpack
 
 import numpy as np
-import numpy.typing as npt
 
 from rnastructure_markov.core.errors import ConstraintError, TooLargeError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.progress import stage
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding.ensemble import Ensemble
-from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.pseudoknots.candidates import promising_helices
 from rnastructure_markov.folding.pseudoknots.energy import CrossingEnergy, CrossingScorer
 from rnastructure_markov.folding.pseudoknots.layers import Helix, main_layer
-from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty, resolve_penalty
 from rnastructure_markov.folding.pseudoknots.refolding import (
     Pairs,
-    prepare_crossing,
     refold,
     set_aside,
     with_pairs,
 )
-from rnastructure_markov.folding.summation import sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task, tidy
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 LONGEST = 10_000
 _FEWEST_TRIALS = 30
@@ -150,19 +145,4 @@ def _without_demands(task: Task) -> Task:
 
 
 def _ensemble(task: Task, aside: Pairs) -> Ensemble:
-    task = set_aside(task.under(Rules.ENSEMBLE), aside)
-    sums = sum_ensemble(task, probabilities=True)
-    return Ensemble(task, sums.suffix_energies[0], sums.pairs)
-
-
-def fold_crossing(
-    sequence: str,
-    reactivities: npt.ArrayLike | None,
-    pseudoknots: bool | KnotPenalty,
-    decode: Callable[[Ensemble], Prediction] | None,
-    **options: Unpack[EnergyOptions],
-) -> Prediction:
-    """`fold`, with pseudoknots."""
-    task = prepare_crossing(sequence, reactivities, **options)
-    penalty = resolve_penalty(task, pseudoknots)
-    return KnotSearch(task).predict(penalty, decode)
+    return Ensemble.of(set_aside(task.under(Rules.ENSEMBLE), aside))
