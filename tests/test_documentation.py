@@ -27,9 +27,10 @@ def test_docstring_examples(module):
     assert attempted and not failed
 
 
-def test_the_examples_of_the_reference(monkeypatch):
+@pytest.mark.parametrize("page", [REFERENCE, ROOT / "docs/models.md"], ids=["python", "models"])
+def test_the_examples_of_the_reference(monkeypatch, page):
     monkeypatch.chdir(ROOT)
-    failed, attempted = doctest.testfile(str(REFERENCE), module_relative=False, encoding="utf-8")
+    failed, attempted = doctest.testfile(str(page), module_relative=False, encoding="utf-8")
     assert attempted and not failed
 
 

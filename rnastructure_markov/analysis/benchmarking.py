@@ -92,8 +92,34 @@ def benchmark(
 ) -> Benchmark:
     """Fold and score every RNA under each model, and under Deigan's as the baseline.
 
-    Unless `pretrained`, a Markov model's tables, λ and t come from the other families alone.
-    A name may end in "+pu" (loops under the PU scheme) or "+tetraloop"; "all" is PAPER_MODELS.
+    Args:
+        dataset: RNAs of known structure, as from `load_dataset` or `fetch_weeks`.
+        models: Names or files, or model objects by name. A name may end in "+pu" (loops under the
+            PU scheme) or "+tetraloop"; "all" is the paper's models.
+        grid: The `Grid` of λ and t to choose from.
+        pretrained: Use the models as they are. Otherwise a Markov model's tables, λ and t come from
+            the other families alone.
+        engine: An `Engine`, to say what folds and where.
+        seed: Of the bootstrap intervals.
+        progress: A function that is given the fraction done.
+
+    Returns:
+        F1 in percent, in the pandas tables `summary`, `comparisons`, `families`, `parameters` and
+        `rnas`.
+
+    Raises:
+        InputError: A model doesn't take the data, or there is no other family to train on.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("((((....))))" * 2)
+        >>> values = [0, 0, 0, 0.2, 1, 1, 0.1, 1, 0, 0, 0, 0] * 2
+        >>> dataset = rm.Dataset(
+        ...     rm.ReferenceRna(name, f"family {name}", "GGGCGAAAGCCC" * 2, values, known, known)
+        ...     for name in "ab"
+        ... )
+        >>> rm.benchmark(dataset, ["markov"], pretrained=True).summary["exact"].tolist()
+        [100.0, 100.0]
     """
     if seed < 0:
         raise InputError("the seed can't be negative")

@@ -31,7 +31,32 @@ def classify(
     folds: int = FOLDS,
     progress: Progress = no_progress,
 ) -> pd.DataFrame:
-    """A row of METRICS for each scheme, threshold, classifier and fold. Loops are positive."""
+    """Measure how well each kind of table tells loops from stems, on held-out families.
+
+    Args:
+        dataset: RNAs of known structure, as from `load_dataset` or `fetch_weeks`.
+        thresholds: The values of t to try.
+        folds: Into how many groups the families are dealt.
+        progress: A function that is given the fraction done.
+
+    Returns:
+        A pandas table with `auc`, `average_precision`, `f1` and `accuracy` for each scheme,
+        threshold, classifier and fold. Loops are positive.
+
+    Raises:
+        InputError: There are fewer than 2 folds, or fewer families to test than folds.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("((((....))))" * 2)
+        >>> values = [0, 0, 0, 0.2, 1, 1, 0.1, 1, 0, 0, 0, 0] * 2
+        >>> dataset = rm.Dataset(
+        ...     rm.ReferenceRna(name, f"family {name}", "GGGCGAAAGCCC" * 2, values, known, known)
+        ...     for name in "ab"
+        ... )
+        >>> rm.classify(dataset, [0.15], folds=2)["model"].unique().tolist()
+        ['iid', 'first-order', 'dropend', 'combined', '3-mer']
+    """
     rows = []
     thresholds = list(thresholds)
     for number, scheme in enumerate(SCHEMES):

@@ -22,7 +22,20 @@ Setting: TypeAlias = tuple[float, float]  # λ, t
 
 @dataclass(frozen=True)
 class Grid:
-    """The values of t and λ to choose from."""
+    """The settings that `benchmark` chooses from for a Markov model.
+
+    Args:
+        thresholds: The values of t.
+        scales: The values of λ.
+
+    Raises:
+        InputError: One of them is empty.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.Grid(thresholds=[0.15]).scales
+        (0.05, 0.1, 0.15, 0.2, 0.25)
+    """
 
     thresholds: Sequence[float] = (0.10, 0.15, 0.20, 0.25, 0.30)
     scales: Sequence[float] = (0.05, 0.10, 0.15, 0.20, 0.25)

@@ -21,7 +21,23 @@ Job: TypeAlias = tuple[ReferenceRna, Sequence[ProbingModel]]
 
 @dataclass(frozen=True)
 class Engine:
-    """What folds (the kernel, or an external program), and where."""
+    """What folds for `benchmark` and `reproduce`, and where.
+
+    Args:
+        external: An `ExternalFold` to use in place of this package's kernel.
+        threads: By default the cores that the process may use.
+        scheduler: The address of a Dask scheduler, whose workers then fold.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("((((....))))" * 2)
+        >>> values = [0, 0, 0, 0.2, 1, 1, 0.1, 1, 0, 0, 0, 0] * 2
+        >>> dataset = rm.Dataset(
+        ...     rm.ReferenceRna(name, f"family {name}", "GGGCGAAAGCCC" * 2, values, known, known)
+        ...     for name in "ab"
+        ... )
+        >>> scores = rm.benchmark(dataset, ["none"], engine=rm.Engine(threads=1))
+    """
 
     external: ExternalFold | None = None
     threads: int | None = None

@@ -69,7 +69,32 @@ def reproduce(
     engine: Engine | None = None,
     progress: Progress = no_progress,
 ) -> Reproduction:
-    """Run the paper. `quick` uses coarse grids, and the default λ and t instead of tuning them."""
+    """Run all of the paper's analyses on a dataset.
+
+    Args:
+        dataset: RNAs of known structure, as from `load_dataset` or `fetch_weeks`.
+        quick: Use coarse grids, and the default λ and t instead of tuning them.
+        seed: Of the permutations and bootstrap intervals.
+        engine: An `Engine`, to say what folds and where.
+        progress: A function that is given the fraction done.
+
+    Returns:
+        The pandas `tables` by name, the `benchmark`, and the `model` trained on the whole dataset.
+
+    Raises:
+        InputError: The data aren't SHAPE, or have too few families.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("((((....))))" * 2)
+        >>> values = [0, 0, 0, 0.2, 1, 1, 0.1, 1, 0, 0, 0, 0] * 2
+        >>> dataset = rm.Dataset(
+        ...     rm.ReferenceRna(name, f"family {name}", "GGGCGAAAGCCC" * 2, values, known, known)
+        ...     for name in "ab"
+        ... )
+        >>> "benchmark_summary" in rm.reproduce(dataset, quick=True).tables
+        True
+    """
     effort, engine = QUICK if quick else FULL, engine or Engine()
     tuning_from, tuning_to = (0.2, 0.8) if quick else (0.03, 0.97)
     model = train(dataset)

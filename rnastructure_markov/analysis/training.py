@@ -44,7 +44,29 @@ def train_tables(
 
 
 def train(dataset: Dataset, *, threshold: float = DEFAULT_THRESHOLD) -> MarkovModel:
-    """Return a first-order model with tables for `threshold` and for t = 0.10 … 0.59."""
+    """Estimate the Markov tables from RNAs of known structure.
+
+    Args:
+        dataset: RNAs of known structure, as from `load_dataset` or `fetch_weeks`.
+        threshold: The model's t. It gets tables for t = 0.10 … 0.59 too.
+
+    Returns:
+        A first-order `MarkovModel`, for `model=` and `save_model`.
+
+    Raises:
+        InputError: The data aren't SHAPE, or stems or loops have no two neighbouring values.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("((((....))))" * 2)
+        >>> values = [0, 0, 0, 0.2, 1, 1, 0.1, 1, 0, 0, 0, 0] * 2
+        >>> dataset = rm.Dataset(
+        ...     rm.ReferenceRna(name, f"family {name}", "GGGCGAAAGCCC" * 2, values, known, known)
+        ...     for name in "ab"
+        ... )
+        >>> rm.train(dataset, threshold=0.3).threshold
+        0.3
+    """
     tables = train_tables(dataset, [*STANDARD_THRESHOLDS, threshold])
     return MarkovModel(tables, threshold=threshold)
 

@@ -47,7 +47,23 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class BatchJob:
-    """What to do with each record."""
+    """What a `Batch` does with each record.
+
+    Args:
+        options: The options of every folding function, as a dict; `help(fold)` lists them.
+        choice: A dict of `fold`'s `method`, `gamma` and `pseudoknots`.
+        format: Of the structures: "dbn", "ct", "bpseq" or "json".
+        probabilities, entropy: Whether to write probabilities.tsv, and entropy.tsv.
+        min_probability: Less likely pairs aren't written.
+        min_coverage: Skip a probed RNA with data for less than this share of its nucleotides.
+        max_length: Skip longer RNAs.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> job = rm.BatchJob({"model": "deigan"}, {"method": "mea"}, format="ct", entropy=True)
+        >>> job.structures_file
+        'structures.ct'
+    """
 
     options: EnergyOptions = field(default_factory=EnergyOptions)
     choice: MethodOptions = field(default_factory=MethodOptions)
@@ -55,7 +71,7 @@ class BatchJob:
     probabilities: bool = False
     entropy: bool = False
     min_probability: float = 0.001
-    min_coverage: float = 0.0  # the least share of nucleotides with data, if there is a profile
+    min_coverage: float = 0.0
     max_length: int | None = None
 
     @property

@@ -8,10 +8,27 @@ from rnastructure_markov.core.errors import ConstraintError
 
 @dataclass(frozen=True)
 class Constraints:
-    """What a structure must satisfy. Positions count from 0; messages count from 1."""
+    """What a structure must satisfy. Positions count from 0; messages count from 1.
+
+    Args:
+        unpaired: Positions that stay unpaired.
+        paired: Positions that pair, with any partner.
+        pairs: Pairs (i, j) that must form. They may cross only with `pseudoknots`.
+        forbidden: Pairs (i, j) that must not form.
+        wobble: Positions of U that must pair with a G.
+
+    Raises:
+        ConstraintError: A list is malformed. Folding raises it too, if no structure is left.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> limits = rm.Constraints(unpaired=[9], pairs=[(0, 8)])
+        >>> rm.fold("GGGAAAUCCC", constraints=limits).structure
+        '(((...))).'
+    """
 
     unpaired: Sequence[int] = ()
-    paired: Sequence[int] = ()  # with any partner
+    paired: Sequence[int] = ()
     pairs: Sequence[tuple[int, int]] = ()
     forbidden: Sequence[tuple[int, int]] = ()
     wobble: Sequence[int] = ()  # each a U that must be in a GU pair (RNAstructure's FMN)

@@ -4,11 +4,33 @@ import os
 
 
 class RnaMarkovError(Exception):
-    """Base of every error that the command line prints as one plain message."""
+    """Base of every error that the command line prints as one plain message.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> try:
+        ...     rm.fold("")
+        ... except rm.RnaMarkovError as error:
+        ...     print(error)
+        the sequence is empty
+    """
 
 
 class InputError(RnaMarkovError, ValueError):
-    """A file, sequence, profile or option that can't be used."""
+    """A file, sequence, profile or option that can't be used. It is a ValueError too.
+
+    Args:
+        message: What is wrong.
+        path, line: Where, if it is in a file. They start the message.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> try:
+        ...     rm.fold("GGGAAAUCCC", [0.1, 0.2])
+        ... except rm.InputError as error:
+        ...     print(error)
+        there are 2 reactivities for 10 nucleotides
+    """
 
     def __init__(
         self, message: str, path: str | os.PathLike[str] | None = None, line: int | None = None
@@ -20,12 +42,47 @@ class InputError(RnaMarkovError, ValueError):
 
 
 class ConstraintError(InputError):
-    """Constraints that no structure satisfies."""
+    """An `InputError` for constraints that are malformed, or that no structure satisfies.
+
+    Args:
+        message: What is wrong.
+        path, line: Where, if it is in a file. They start the message.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> try:
+        ...     rm.fold("GGGAAACCC", constraints=rm.Constraints(paired=[0], unpaired=[0]))
+        ... except rm.ConstraintError as error:
+        ...     print(error)
+        position 1 must be both paired and unpaired
+    """
 
 
 class TooLargeError(InputError):
-    """An input past a stated limit, or one that won't fit in memory."""
+    """An `InputError` for an input past a stated limit, or one that won't fit in memory.
+
+    Args:
+        message: What is wrong.
+        path, line: Where, if it is in a file. They start the message.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> try:
+        ...     rm.fold("A" * 10_001, pseudoknots=True)
+        ... except rm.TooLargeError as error:
+        ...     print(str(error).partition(", and")[0])
+        pseudoknots are predicted in up to 10,000 nucleotides
+    """
 
 
 class InputWarning(UserWarning):
-    """Input that was usable, but was read in a way that the user should know of."""
+    """Input that was usable, but was read in a way that the user should know of.
+
+    A file may have been rescaled, for instance, or read as DMS. To refuse such input instead:
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> import warnings
+        >>> with warnings.catch_warnings(action="error", category=rm.InputWarning):
+        ...     best = rm.fold("GGGAAAUCCC")
+    """

@@ -8,7 +8,20 @@ from rnastructure_markov.core.structure import Structure
 
 @dataclass(frozen=True)
 class Prediction:
-    """One structure of a sequence. `energy` is in kcal/mol, probing terms included."""
+    """One structure of a sequence, with its energy. `fold` returns one.
+
+    Attributes:
+        sequence: As it was given.
+        pairing: The `Structure`. `structure` is its dot-bracket text, and `pairs` its 0-based
+            pairs.
+        energy: In kcal/mol, probing terms included.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> best = rm.fold("GGGAAAUCCC")
+        >>> best.pairs, best.energy
+        ([(0, 9), (1, 8), (2, 7)], -2.5)
+    """
 
     sequence: str
     pairing: Structure

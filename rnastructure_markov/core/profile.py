@@ -54,8 +54,9 @@ class Reactivities(np.ndarray[Any, np.dtype[np.float64]]):
         self.reagent = getattr(source, "reagent", "shape")
 
     def __array_wrap__(self, array: Any, *_: Any) -> Any:
-        is_profile = array.ndim and array.dtype == float  # as a sum or a mask is not
-        return _of_reagent(array, self.reagent) if is_profile else np.asarray(array)[()]
+        if not (array.ndim and array.dtype == float):  # a sum or a mask is no profile
+            return np.asarray(array)[()]
+        return array if isinstance(array, Reactivities) else _of_reagent(array, self.reagent)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _of_reagent, (np.asarray(self), self.reagent)
@@ -74,18 +75,41 @@ def reagent_of(values: object) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """A named sequence and, if it was probed, one reactivity a nucleotide (NaN if missing)."""
+    """An RNA with its probing data. `load_profile` reads one from files.
+
+    Every function takes one in place of a sequence and its reactivities.
+
+    Args:
+        name, sequence: As in the file.
+        reactivities, standard_errors: A value a nucleotide, NaN where missing; or None. They are
+            kept as read-only arrays.
+        reagent: "shape" or "dms".
+        notes: What was done to the data on the way in.
+        start: The number of the first nucleotide in the file or genome that it came from.
+        structure: The `Structure` that came in the same file, if any.
+        case_matters: Whether lower case means unpaired, as in a .seq file.
+        primers: The indices under a primer, which can have no data.
+
+    Raises:
+        InputError: A letter is no nucleotide, or the values don't fit the sequence.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> len(rna), rm.fold(rna).structure
+        (10, '(((....)))')
+    """
 
     name: str
     sequence: str
     reactivities: FloatArray | None = None
     standard_errors: FloatArray | None = None
-    reagent: str = "shape"  # or "dms"
-    notes: tuple[str, ...] = ()  # what was done to the data on the way in, for reports
-    start: int = 1  # the number of the first nucleotide in the file or genome it came from
-    structure: Structure | None = None  # the one that came in the same file, if any
-    case_matters: bool = False  # lower case means forced unpaired, as in a .seq file
-    primers: tuple[int, ...] = ()  # the indices under a primer, which can have no data
+    reagent: str = "shape"
+    notes: tuple[str, ...] = ()
+    start: int = 1
+    structure: Structure | None = None
+    case_matters: bool = False
+    primers: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         check_sequence(self.sequence)

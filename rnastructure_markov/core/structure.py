@@ -21,7 +21,21 @@ _MARK_OF_STEP = np.frombuffer(b".()", np.uint8)
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """Base pairs, which may cross. `partners[i]` is the 0-based partner of i, or -1."""
+    """Base pairs, which may cross. Make one with `from_dot_bracket` or `from_pairs`.
+
+    Args:
+        partners: The 0-based partner of each nucleotide, or -1.
+        known_nested: True spares checking that no pairs cross.
+
+    Raises:
+        InputError: From those two methods, if the brackets or pairs make no structure.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> knot = rm.Structure.from_dot_bracket("(.[.).]")
+        >>> knot.pairs, knot.is_nested
+        ([(0, 4), (2, 6)], False)
+    """
 
     partners: IndexArray
     known_nested: bool = False  # by where it comes from, which spares checking that no pairs cross

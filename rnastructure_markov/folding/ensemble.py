@@ -33,11 +33,22 @@ MOST_SAMPLED_NUCLEOTIDES = 1_000_000_000
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """All structures of a sequence, each with its Boltzmann weight.
+    """All structures of a sequence, each with its Boltzmann weight. `partition` makes one.
 
-    `energy` is the ensemble free energy in kcal/mol. `pairs` holds three arrays, i, j and the
-    probability, for each possible pair i < j, in order. Each structure that comes from an ensemble
-    has the energy that `evaluate` gives it.
+    `mea`, `centroid`, `probknot` and `sample` give predictions, each with the energy that
+    `evaluate` gives it.
+
+    Attributes:
+        energy: The ensemble free energy in kcal/mol.
+        pairs: Three arrays, i, j and the probability, for each possible pair i < j, in order.
+            `probabilities` is the same as a sparse matrix.
+        unpaired, entropy: A value for each nucleotide.
+        task: The sequence with its energies, for the methods' use.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.partition("GGGAAAUCCC").centroid().structure
+        '(((....)))'
     """
 
     task: Task = field(repr=False)
@@ -152,7 +163,18 @@ def partition(
 ) -> Ensemble:
     """Compute the partition function and the probability of every pair.
 
-    >>> round(partition("GGGAAAUCCC").probabilities[0, 9].item(), 2)
-    0.63
+    Returns:
+        The `Ensemble` of the nested structures.
+
+    Raises:
+        InputError: The RNA or an option can't be used, or a profile comes with reactivities or
+            another reagent.
+        ConstraintError: No structure satisfies the constraints.
+        TooLargeError: The job won't fit in memory.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> round(rm.partition("GGGAAAUCCC").probabilities[0, 9].item(), 2)
+        0.63
     """
     return Ensemble.of(Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options))

@@ -45,12 +45,26 @@ def evaluate(
     pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> float:
-    """Return the energy, in kcal/mol, that `fold` would give this structure.
+    """Return the energy that `fold` would give this structure.
 
-    Isolated pairs and loops of any size are accepted. Crossing pairs need `pseudoknots=True`.
+    Args:
+        structure: Dot-bracket text, a `Structure` or a `Prediction`, of AU, GC and GU pairs.
+            Isolated pairs and loops of any size are accepted.
+        pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
+            under that one. None is the model's default, which is off for the shipped models.
 
-    >>> evaluate("GGGAAAUCCC", "(((....)))")
-    -2.5
+    Returns:
+        The energy in kcal/mol, probing terms included.
+
+    Raises:
+        InputError: As for `fold`; or the structure has the wrong length, an impossible pair, or
+            crossing pairs without `pseudoknots`.
+        ConstraintError: The structure breaks the constraints.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.evaluate("GGGAAAUCCC", "(((....)))")
+        -2.5
     """
     task = Task.prepare(sequence, reactivities, Rules.FOLDING, pseudoknots, **options)
     pairing = _checked(task, structure)
@@ -66,7 +80,28 @@ def energy_by_loop(
     pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> list[LoopEnergy]:
-    """Break `evaluate` down: the exterior loop, then the loop that each pair closes."""
+    """Break the energy of `evaluate` down by loop and by source.
+
+    Args:
+        structure: Dot-bracket text, a `Structure` or a `Prediction`, of AU, GC and GU pairs.
+            Isolated pairs and loops of any size are accepted.
+        pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
+            under that one. None is the model's default, which is off for the shipped models.
+
+    Returns:
+        The exterior loop, then the loop that each pair closes. Each has a `kind`, a `closing_pair`,
+        its `parts` by source and their `total`.
+
+    Raises:
+        InputError: As for `fold`; or the structure has the wrong length, an impossible pair, or
+            crossing pairs without `pseudoknots`.
+        ConstraintError: The structure breaks the constraints.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> [loop.kind for loop in rm.energy_by_loop("GGGAAAUCCC", "(((....)))")]
+        ['exterior', 'stack', 'stack', 'hairpin']
+    """
     task = Task.prepare(sequence, reactivities, Rules.FOLDING, pseudoknots, **options)
     pairing = _checked(task, structure)
     # Probing terms don't depend on the choice of dangles, so each part can be found alone.
@@ -94,7 +129,27 @@ def efn2(
     pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> float:
-    """Return the energy that RNAstructure's efn2 gives, which scores multiloops more fully."""
+    """Return the energy that RNAstructure's efn2 gives, which scores multiloops more fully.
+
+    Args:
+        structure: Dot-bracket text, a `Structure` or a `Prediction`, of AU, GC and GU pairs.
+            Isolated pairs and loops of any size are accepted.
+        pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
+            under that one. None is the model's default, which is off for the shipped models.
+
+    Returns:
+        The energy in kcal/mol, probing terms included.
+
+    Raises:
+        InputError: As for `fold`; or the structure has the wrong length, an impossible pair, or
+            crossing pairs without `pseudoknots`.
+        ConstraintError: The structure breaks the constraints.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.efn2("GGGAAAUCCC", "(((....)))")
+        -2.5
+    """
     task = Task.prepare(sequence, reactivities, Rules.EFN2, pseudoknots, **options)
     pairing = _checked(task, structure)
     energy = _finite_energies(task, pairing, task.pseudoknots).sum()

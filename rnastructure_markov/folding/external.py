@@ -47,7 +47,23 @@ def split_command(command: str) -> list[str]:
 
 @dataclass(frozen=True)
 class ExternalFold:
-    """Runs `COMMAND in.fa out.ct -mfe [-sh in.shape] [MARKOV FLAGS] FLAGS`, with no shell."""
+    """Another folding program for an `Engine`, such as RNAstructure's `Fold`.
+
+    It is run as `COMMAND in.fa out.ct -mfe [-sh in.shape] [MARKOV FLAGS] FLAGS`, with no shell.
+
+    Args:
+        command: The program and its first arguments, as a list.
+        flags: Its last arguments.
+        markov_flags: How it is given a Markov model. They may hold {scale}, {threshold}, {variant},
+            {loops}, the file {states}, and table files such as {in-first-order} and {pu-dropend}.
+
+    Raises:
+        RnaMarkovError: The program isn't found; or later, it fails or writes no structure.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> engine = rm.Engine(rm.ExternalFold(["true"]))  # such as ["RNAstructure/exe/Fold"]
+    """
 
     command: Sequence[str]
     flags: Sequence[str] = ()

@@ -27,13 +27,29 @@ def fold(
 ) -> Prediction:
     """Predict a structure.
 
-    `reactivities` has one value a nucleotide, with NaN or None where data is missing, and is used
-    as given. `method` is "mfe" (minimum free energy), or "mea", "centroid" or "probknot" from the
-    pair probabilities; `gamma` weighs pairs in "mea". `pseudoknots` lets helices cross, under the
-    shipped penalty or the one given. See docs/python.md for the options.
+    Args:
+        method: "mfe" for minimum free energy; or "mea", "centroid" or "probknot", which go by the
+            pair probabilities.
+        gamma: For "mea": higher gives more pairs.
+        pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
+            under that one. None is the model's default, which is off for the shipped models.
 
-    >>> fold("GGGAAAUCCCAGCUUCGGCU").structure
-    '(((....)))(((....)))'
+    Returns:
+        A `Prediction`, with its `structure` in dot-bracket notation and its `energy`.
+
+    Raises:
+        InputError: The RNA or an option can't be used, or a profile comes with reactivities or
+            another reagent.
+        ConstraintError: No structure satisfies the constraints.
+        TooLargeError: The job won't fit in memory.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.fold("GGGAAAUCCCAGCUUCGGCU").structure
+        '(((....)))(((....)))'
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> rm.fold(rna, model="deigan").energy
+        -7.3
     """
     if (method := str(method).lower()) not in METHODS:
         raise InputError(f"unknown method {method!r}; choose {', '.join(METHODS)}")

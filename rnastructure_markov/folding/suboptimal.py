@@ -40,10 +40,29 @@ def suboptimal(
     window: int | None = None,
     **options: Unpack[EnergyOptions],
 ) -> list[Prediction]:
-    """Return up to `count` distinct structures within `percent` of the minimum energy, best first.
+    """List distinct structures of low energy, by Zuker's method.
 
-    Each is the best structure that holds some pair. It is kept if more than `window` of its pairs
-    are farther than `window` from those of all structures found before it.
+    Each is the best structure that holds some pair.
+
+    Args:
+        count: The most structures to return.
+        percent: How far above the minimum an energy may be.
+        window: A structure is kept if more than this many of its pairs are farther than this from
+            those of all structures found before it. By default 2 to 20, by length.
+
+    Returns:
+        A list of `Prediction`, best first.
+
+    Raises:
+        InputError: The RNA or an option can't be used, or a profile comes with reactivities or
+            another reagent.
+        ConstraintError: No structure satisfies the constraints.
+        TooLargeError: The job won't fit in memory.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.suboptimal("GGGAAAUCCC", count=3)[0].structure
+        '(((....)))'
     """
     check_count("count", count, 1)
     check_number("percent", percent, 0)

@@ -17,14 +17,31 @@ WINDOWS_AT_ONCE = 4096
 
 @dataclass(frozen=True)
 class RegionCriteria:
-    """What counts as a region. A threshold of None means the median over the whole RNA."""
+    """What counts as a region of low reactivity and low entropy, for `fold_genome`.
+
+    Args:
+        window: The width of the centred medians; odd.
+        max_reactivity, max_entropy: The highest medians in a region. None is the median over the
+            whole RNA.
+        min_length: Shorter stretches are dropped.
+        max_gap: Regions are joined across this many nucleotides.
+        whole_pairs: Widen each region until no pair leaves it.
+
+    Raises:
+        InputError: A value is out of range.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.RegionCriteria(max_entropy=0.04).window
+        55
+    """
 
     window: int = 55
     max_reactivity: float | None = None
     max_entropy: float | None = None
     min_length: int = 40
-    max_gap: int = 9  # regions are joined across this many nucleotides
-    whole_pairs: bool = False  # widen each region until no pair leaves it
+    max_gap: int = 9
+    whole_pairs: bool = False
 
     def __post_init__(self) -> None:
         if self.window < 1 or self.window % 2 == 0:

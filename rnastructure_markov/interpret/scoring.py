@@ -38,7 +38,23 @@ def score(
     *,
     flexible: bool = False,
 ) -> Score:
-    """Compare two structures. If `flexible`, (i±1, j) or (i, j±1) counts as (i, j)."""
+    """Compare a structure with the known one.
+
+    Args:
+        predicted, reference: Each is dot-bracket text, a `Structure` or a `Prediction`.
+        flexible: Count (i±1, j) or (i, j±1) as (i, j).
+
+    Returns:
+        A score with `sensitivity`, `ppv` and `f1`, each from 0 to 1.
+
+    Raises:
+        InputError: A structure is malformed, or their lengths differ.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.score("((......))", "(((....)))").f1
+        0.8
+    """
     predicted, reference = pairing_of(predicted), pairing_of(reference)
     if len(predicted) != len(reference):
         raise InputError(

@@ -91,7 +91,25 @@ def helix_support(
 ) -> HelixSupport:
     """Fold the profile, then noisy copies of it, and count how often each helix comes back.
 
-    It takes the options of `fold`. The result depends on the seed, not on the number of threads.
+    Args:
+        standard_errors: Of the reactivities; by default the profile's.
+        replicates: How many noisy copies to fold.
+        seed: The result depends on it, and not on the number of threads.
+        noise: A reactivity r without a standard error is assumed to have 0.05 + noise·abs(r).
+        method, gamma, pseudoknots: As for `fold`.
+
+    Returns:
+        The `prediction`, and its `helices`, each with `i`, `j`, `length`, `support` and
+        `pair_frequency`. `assumed_errors` counts the values that had no standard error.
+
+    Raises:
+        InputError: As for `fold`; or there are no reactivities, or the model ignores them.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> rm.helix_support(rna, replicates=5).helices
+        [Helix(i=0, j=9, length=3, support=1.0, pair_frequency=1.0)]
     """
     check_count("replicates", replicates, 1)
     check_count("seed", seed, 0)

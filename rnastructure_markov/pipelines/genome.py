@@ -63,8 +63,28 @@ def fold_genome(
 ) -> Genome:
     """Fold an RNA of any length, and find its regions of low reactivity and low entropy.
 
-    It takes the options of `fold`. Without a `max_distance`, an RNA of over 3,000 nt gets 600;
-    the result says which was used.
+    Without a `max_distance`, an RNA of over 3,000 nt gets 600.
+
+    Args:
+        criteria: A `RegionCriteria`, to change what counts as a region.
+        method, gamma, pseudoknots: As for `fold`.
+
+    Returns:
+        The `prediction`, the `ensemble`, the `max_distance` that was used, the tracks
+        `median_reactivity` and `median_entropy`, and the `regions`, each with `start`, `end`,
+        `sequence` and `structure`.
+
+    Raises:
+        InputError: The RNA or an option can't be used, or a profile comes with reactivities or
+            another reagent.
+        ConstraintError: No structure satisfies the constraints.
+        TooLargeError: The job won't fit in memory.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> rm.fold_genome(rna).prediction.structure
+        '(((....)))'
     """
     profile = as_profile(sequence, reactivities)
     if options.get("max_distance") is None:

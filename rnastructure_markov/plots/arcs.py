@@ -58,9 +58,26 @@ def plot_arcs(
     title: str | None = None,
     first_position: int | None = None,
 ) -> Picture:
-    """Plot pair probabilities from 3% up, with a structure mirrored below them if one is given.
+    """Plot pair probabilities from 3% up as arcs.
 
-    `span` picks a stretch, as a slice does. `first_position` numbers the first nucleotide.
+    Args:
+        ensemble: What `partition` returned.
+        reactivities: The `Profile`, or just its values, to show as bars.
+        structure: A structure to mirror below the arcs.
+        span: The stretch to show, as the two ends of a slice.
+        title, first_position: The heading, and the number of the first nucleotide. By default the
+            profile's name and start; with no profile, none and 1.
+
+    Returns:
+        A matplotlib figure, whose `save(path)` writes SVG, PDF or PNG.
+
+    Raises:
+        InputError: An argument doesn't fit the ensemble's sequence.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> picture = rm.plot_arcs(rm.partition(rna), rna, structure=rm.fold(rna))
     """
     if not isinstance(reactivities, Profile):
         reactivities = as_profile(ensemble.sequence, reactivities)
@@ -90,7 +107,25 @@ def plot_comparison(
 ) -> Picture:
     """Show which pairs two structures share: as arcs, the first above and the second below.
 
-    With `drawing`, the first structure is drawn, and pairs of the second alone are lines over it.
+    Args:
+        sequence: A `Profile`, or a string.
+        reactivities: With a string only: a value a nucleotide, NaN or None if missing.
+        first, second: Each is dot-bracket text, a `Structure` or a `Prediction`.
+        labels: Their names in the legend.
+        drawing: Draw the first structure instead, with pairs of the second alone as lines over it.
+        title, first_position: The heading, and the number of the first nucleotide. By default the
+            profile's name and start; with no profile, none and 1.
+
+    Returns:
+        A matplotlib figure, whose `save(path)` writes SVG, PDF or PNG.
+
+    Raises:
+        InputError: The arguments don't fit the sequence, or a profile comes with reactivities.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> picture = rm.plot_comparison(rna, rm.fold(rna), "((......))")
     """
     rna = as_profile(sequence, reactivities, name=title, start=first_position)
     pairing = as_structure(first, rna.sequence)

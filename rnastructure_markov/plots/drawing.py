@@ -65,9 +65,26 @@ def draw_structure(
 ) -> Drawing:
     """Draw a structure. Crossing pairs are lines across it; nothing else overlaps.
 
-    `first_position` numbers the first nucleotide. `pair_colours` colours 0-based pairs, and
-    adds a line for any that the structure lacks; `pair_keys` explains its colours in the legend.
-    `quick` takes the first layout, not the most compact of several.
+    Args:
+        sequence: A `Profile`, or a string.
+        reactivities: With a string only: a value a nucleotide, NaN or None if missing.
+        structure: Dot-bracket text, a `Structure` or a `Prediction`.
+        title, first_position: The heading, and the number of the first nucleotide. By default the
+            profile's name and start; with no profile, none and 1.
+        pair_colours: Colours for 0-based pairs. One that the structure lacks is added as a line.
+        pair_keys: Legend entries that explain those colours.
+        quick: Take the first layout, not the most compact of several.
+
+    Returns:
+        A matplotlib figure, whose `save(path)` writes SVG, PDF or PNG.
+
+    Raises:
+        InputError: The arguments don't fit the sequence, or a profile comes with reactivities.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> picture = rm.draw_structure(rna, rm.fold(rna))
     """
     rna = as_profile(sequence, reactivities, name=title, start=first_position)
     layout = lay_out(as_structure(structure, rna.sequence), quick)

@@ -23,9 +23,26 @@ def plot_genome(
     title: str | None = None,
     first_position: int | None = None,
 ) -> Picture:
-    """Plot what `fold_genome` found. The reactivity is filled from the regions' threshold.
+    """Plot a genome's median reactivity and entropy, its regions and its pairs.
 
-    `span` picks a stretch, as a slice does. `first_position` numbers the first nucleotide.
+    The reactivity is filled from the regions' threshold.
+
+    Args:
+        genome: What `fold_genome` returned.
+        span: The stretch to show, as the two ends of a slice.
+        title, first_position: The heading, and the number of the first nucleotide. By default the
+            profile's name and start; with no profile, none and 1.
+
+    Returns:
+        A matplotlib figure, whose `save(path)` writes SVG, PDF or PNG.
+
+    Raises:
+        InputError: The span is outside the sequence.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> picture = rm.plot_genome(rm.fold_genome(rna))
     """
     rows = Rows.of(len(genome.reactivities), span, WIDEST_ROW)
     ends = np.array([(r.start, r.end) for r in genome.regions]).reshape(-1, 2) - 0.5

@@ -47,9 +47,29 @@ def plot_profile(
     title: str | None = None,
     first_position: int | None = None,
 ) -> Picture:
-    """Plot reactivities, and their states at `threshold` unless that is None.
+    """Plot reactivities as bars, over their Low and High states.
 
-    `span` picks a stretch, as a slice does. `first_position` numbers the first nucleotide.
+    Args:
+        sequence: A `Profile`, or a string.
+        reactivities: With a string only: a value a nucleotide, NaN or None if missing.
+        standard_errors: For error bars; by default the profile's.
+        threshold: From here a state is High, and None shows no states. "auto" is 0.15 for SHAPE and
+            None for DMS.
+        span: The stretch to show, as the two ends of a slice.
+        title, first_position: The heading, and the number of the first nucleotide. By default the
+            profile's name and start; with no profile, none and 1.
+
+    Returns:
+        A matplotlib figure, whose `save(path)` writes SVG, PDF or PNG.
+
+    Raises:
+        InputError: There are no reactivities, they don't fit the sequence, or they come beside a
+            profile.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> picture = rm.plot_profile(rna, threshold=0.3)
     """
     rna = as_profile(
         sequence, reactivities, standard_errors=standard_errors, name=title, start=first_position

@@ -51,9 +51,26 @@ _BEFORE, _AFTER = np.full(1, MISSING), np.full(SHORT_ARM, MISSING)
 
 @dataclass(frozen=True)
 class MarkovModel(ProbingModel):
-    """Scores neighbouring Low and High states in stacks and loops; see docs/models.md.
+    """The paper's model: Deigan's term, and scores for neighbouring Low and High states.
 
-    `loops` is the scheme of the loop tables, "in" or "pu"; `scale` is λ and `threshold` is t.
+    Get one from `resolve_model` or `train`, and change it with `dataclasses.replace`.
+
+    Args:
+        tables: The trained scores, for each threshold.
+        variant: "first-order", "dropend", "combined", "stacks-only" or "likelihood-ratio".
+        loops: The scheme of the loop tables, "in" or "pu".
+        scale: λ, the weight of the Markov terms.
+        threshold: t, the reactivity from which a state is High.
+        tetraloop: A `TetraloopTerm`, or None.
+
+    Raises:
+        InputError: A setting is out of range, or the tables don't cover it.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> from dataclasses import replace
+        >>> replace(rm.resolve_model("markov"), threshold=0.2).report_settings()
+        {'scale': 0.05, 'threshold': 0.2, 'loops': 'in'}
     """
 
     kind = "markov"

@@ -57,7 +57,24 @@ def as_markov(model: ModelLike) -> MarkovModel | None:
 
 
 def resolve_model(model: ModelLike | None = None, reagent: str = "shape") -> ProbingModel:
-    """Return the model for a name, a path or a model object; None is the reagent's default."""
+    """Return the model object that folding would use.
+
+    Args:
+        model: A name, such as "markov", "deigan" or "learned"; a model file or a folder of the
+            authors' tables; or an object. None is the reagent's default.
+        reagent: "shape" or "dms".
+
+    Returns:
+        A `ProbingModel`, ready for that reagent.
+
+    Raises:
+        InputError: The model is unknown or damaged, or doesn't take the reagent.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.resolve_model(None, "dms").kind
+        'learned'
+    """
     if reagent not in DEFAULT_MODELS:
         raise InputError(f"unknown reagent {reagent!r}; choose {' or '.join(DEFAULT_MODELS)}")
     model = as_model(DEFAULT_MODELS[reagent] if model is None else model)
@@ -100,7 +117,26 @@ def load_model(path: str | os.PathLike[str]) -> ProbingModel:
 
 
 def save_model(model: ModelLike, path: str | os.PathLike[str] | None) -> None:
-    """Write a model file; None is standard output."""
+    """Write a model file, which `model=` and `--model` read.
+
+    Args:
+        model: A model of one of the package's kinds, such as one from `train`.
+        path: The file; None is standard output.
+
+    Returns:
+        None.
+
+    Raises:
+        InputError: The model's class isn't one that model files can hold.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> import tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     rm.save_model(rm.resolve_model("dropend"), f"{folder}/model.json")
+        ...     rm.resolve_model(f"{folder}/model.json").variant
+        'dropend'
+    """
     found = as_model(model)
     # An unlisted subclass would come back as its parent, with other energies.
     if MODEL_KINDS.get(found.kind) is not type(found):

@@ -11,7 +11,24 @@ SHIPPED_PENALTIES = Path(__file__).with_name("penalties.json")
 class KnotPenalty(NamedTuple):
     """The kcal/mol that a crossing helix pays for each unit of a feature.
 
-    `Layers.features` measures them, and docs/pseudoknots.md defines them.
+    Give one as `pseudoknots`, in place of the model's. Folding refuses weights that aren't finite.
+
+    Args:
+        helix: Paid once by each crossing helix.
+        wobble_pairs: For each of its GU pairs.
+        exterior_strands, multiloop_strands: For each of its strands in the exterior loop, or in a
+            multiloop.
+        host_loop_energy: For each strand in a hairpin, bulge or internal loop, that loop's energy
+            less 4 kcal/mol.
+        log_linkers: ln((1 + u) / 10), for u unpaired nucleotides within the knot.
+        no_major_linker: If no unpaired nucleotide is left to cross the major groove.
+        log_length: ln(n / 100), for an RNA of n nucleotides.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> sequence = "GGCGCAAGUGGCAGCGCCAAAAAGCCACA"
+        >>> rm.fold(sequence, pseudoknots=rm.KnotPenalty(helix=50)).pairing.is_nested
+        True
     """
 
     helix: float = 0.0

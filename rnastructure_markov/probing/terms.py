@@ -45,7 +45,23 @@ def arm_block(
 
 @dataclass(frozen=True, eq=False)
 class EnergyTerms:
-    """Energies in kcal/mol: a row for each context above, a column for each nucleotide."""
+    """Energies that nucleotides pay by their place in a structure. Terms add with `+`.
+
+    A `ProbingModel` returns them, and `offsets=` takes them. Start from `zeros` or `unpaired`.
+    Folding refuses terms of another length, or beyond ±10,000 kcal/mol.
+
+    Args:
+        values: kcal/mol, with a column for each nucleotide and a row for each context. Row 0 is
+            paid once if the nucleotide is paired, and row 1 for each stack that holds it.
+            `rnastructure_markov.probing.terms` names all of the rows.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> terms = rm.EnergyTerms.zeros(10)
+        >>> terms.values[0, 0] = -1.0
+        >>> rm.fold("GGGAAAUCCC", offsets=terms).energy
+        -3.5
+    """
 
     values: FloatArray
 
@@ -77,7 +93,28 @@ class Conditions:
 
 
 class ProbingModel:
-    """Turns a profile into energies."""
+    """Turns a profile into energies. Subclass it and define `parts`; all else has a default.
+
+    The other methods give the model's pseudoknot penalty, its form for each reagent, its settings
+    for reports and its file. An object that has `reagents` and `parts` and is no subclass is a
+    model too, and gets all of the defaults.
+
+    Attributes:
+        reagents: The data that it takes: "shape", "dms" or, by default, both.
+        pseudoknots: Whether `pseudoknots=None` means on.
+        threshold: The reactivity from which a state is High, if it has Low and High states.
+        kind: Its name in model files, if it is one of the package's.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> import numpy as np
+        >>> class Linear(rm.ProbingModel):
+        ...     def parts(self, sequence, reactivities, conditions):
+        ...         return {"linear": rm.EnergyTerms.unpaired(-np.nan_to_num(reactivities))}
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> rm.fold(rna, model=Linear()).energy
+        -6.5
+    """
 
     kind = ""
     reagents: tuple[str, ...] = ("shape", "dms")

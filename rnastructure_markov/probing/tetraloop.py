@@ -19,7 +19,21 @@ _FOUR_UNPAIRED = HAIRPIN.start + 3
 
 @dataclass(frozen=True)
 class TetraloopTerm:
-    """α and β in kcal/mol; the defaults are the paper's."""
+    """The term α + β·diff of a `MarkovModel`, for GAAA, GCAA and UUCG hairpins.
+
+    diff is how much more reactive the loop's flexible positions are than its first.
+
+    Args:
+        alpha, beta: In kcal/mol; the defaults are the paper's.
+
+    Raises:
+        InputError: One of them isn't finite.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> from dataclasses import replace
+        >>> model = replace(rm.resolve_model("markov"), tetraloop=rm.TetraloopTerm(beta=-2))
+    """
 
     alpha: float = 0.0
     beta: float = -1.0

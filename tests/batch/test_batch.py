@@ -13,7 +13,7 @@ from transcriptome import write_transcriptome
 import rnastructure_markov as rm
 from rnastructure_markov.batch.store import BatchStore, open_store
 from rnastructure_markov.execution import tasks
-from rnastructure_markov.probing.models import SHIPPED_MARKOV
+from rnastructure_markov.probing.markov import SHIPPED_MARKOV
 
 LENGTHS = [420, 60, 80, 50, 90, 70, 55, 65]
 

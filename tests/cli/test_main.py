@@ -83,3 +83,12 @@ def test_long_work_shows_a_bar_and_ctrl_c_leaves_the_output_as_it_was(tmp_path, 
     os.close(screen)
     assert output.read_text() == "earlier"
     assert not list(tmp_path.glob(".*"))
+
+
+@pytest.mark.parametrize("command", ["fold", "analyze", "batch"])
+def test_help_shows_examples_of_real_options(command):
+    text, _, options = rnamarkov(command, "--help").out.partition("Options:")
+    examples = [line.split() for line in text.partition("Examples:")[2].splitlines()]
+    examples = [words for words in examples if words[:2] == ["rnamarkov", command]]
+    assert len(examples) >= 3
+    assert all(word in options for words in examples for word in words if word.startswith("-"))

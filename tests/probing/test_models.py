@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.probing.markov import SHIPPED_MARKOV
 from rnastructure_markov.probing.models import (
-    SHIPPED_MARKOV,
     adjust_model,
     resolve_model,
     save_model,
