@@ -12,7 +12,7 @@ from example import ARGUMENTS, DBN, FASTA, REACTIVITIES, SEQUENCE, SHAPE, STRUCT
 
 import rnastructure_markov as rm
 from rnastructure_markov.formats.shape import write_shape
-from rnastructure_markov.probing.models import SHIPPED_MARKOV
+from rnastructure_markov.probing.markov import SHIPPED_MARKOV
 
 PROBED = rm.fold(SEQUENCE, REACTIVITIES).energy
 
