@@ -101,7 +101,7 @@ class MarkovModel(ProbingModel):
     @classmethod
     def named(cls) -> Mapping[str, Callable[[], ProbingModel]]:
         def shipped(**settings: Any) -> Callable[[], ProbingModel]:
-            return lambda: cls.from_dict(read_model_file(SHIPPED_MARKOV) | settings)
+            return lambda: cls.from_dict(read_model_file(SHIPPED_MARKOV), **settings)
 
         return {
             "markov": shipped(),
@@ -111,11 +111,12 @@ class MarkovModel(ProbingModel):
         }
 
     @classmethod
-    def from_dict(cls, fields: Mapping[str, Any]) -> Self:
+    def from_dict(cls, fields: Mapping[str, Any], **settings: Any) -> Self:
+        """Build a model from the fields of a model file. Keywords override its settings."""
         stored = {k: fields[k] for k in ("variant", "loops", "scale", "threshold") if k in fields}
         if fields.get("tetraloop") is not None:
             stored["tetraloop"] = TetraloopTerm(**fields["tetraloop"])
-        return cls(MarkovTables.from_dict(fields), **stored)
+        return cls(MarkovTables.from_dict(fields), **(stored | settings))
 
     def to_dict(self) -> dict[str, Any]:
         return {

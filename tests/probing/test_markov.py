@@ -55,7 +55,7 @@ def test_energies_follow_the_written_rules(variant, loops):
     fields = {"threshold": 0.4, "scale": 1.0}
     for name in NAMES.values():
         fields[name], fields[f"{name}_dropend"] = generator.normal(size=(2, 2, 2)).tolist()
-    model = MarkovModel.from_dict(fields | {"variant": variant, "loops": loops})
+    model = MarkovModel.from_dict(fields, variant=variant, loops=loops)
     for _ in range(25):
         values = np.where(generator.random(60) < 0.1, np.nan, generator.random(60))
         rna = rna_of(random_structure(generator, 60), values)
