@@ -15,9 +15,7 @@ from rnastructure_markov.core.statistics import bootstrap_interval, signed_rank_
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna, check_reagents
 from rnastructure_markov.interpret.scoring import score
-from rnastructure_markov.probing.learned import LearnedModel
-from rnastructure_markov.probing.markov import MarkovModel
-from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, resolve_model
+from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, as_markov, resolve_model
 from rnastructure_markov.probing.terms import ProbingModel
 
 COLUMNS = ["flexible", "exact", "flexible_nested", "exact_nested"]
@@ -94,8 +92,34 @@ def benchmark(
 ) -> Benchmark:
     """Fold and score every RNA under each model, and under Deigan's as the baseline.
 
-    Unless `pretrained`, a Markov model's tables, λ and t come from the other families alone.
-    A name may end in "+pu" (loops under the PU scheme) or "+tetraloop"; "all" is PAPER_MODELS.
+    Args:
+        dataset: RNAs of known structure, as from `load_dataset` or `fetch_weeks`.
+        models: Names or files, or model objects by name. A name may end in "+pu" (loops under the
+            PU scheme) or "+tetraloop"; "all" is the paper's models.
+        grid: The `Grid` of λ and t to choose from.
+        pretrained: Use the models as they are. Otherwise a Markov model's tables, λ and t come from
+            the other families alone.
+        engine: An `Engine`, to say what folds and where.
+        seed: Of the bootstrap intervals.
+        progress: A function that is given the fraction done.
+
+    Returns:
+        F1 in percent, in the pandas tables `summary`, `comparisons`, `families`, `parameters` and
+        `rnas`.
+
+    Raises:
+        InputError: A model doesn't take the data, or there is no other family to train on.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("((((....))))" * 2)
+        >>> values = [0, 0, 0, 0.2, 1, 1, 0.1, 1, 0, 0, 0, 0] * 2
+        >>> dataset = rm.Dataset(
+        ...     rm.ReferenceRna(name, f"family {name}", "GGGCGAAAGCCC" * 2, values, known, known)
+        ...     for name in "ab"
+        ... )
+        >>> rm.benchmark(dataset, ["markov"], pretrained=True).summary["exact"].tolist()
+        [100.0, 100.0]
     """
     if seed < 0:
         raise InputError("the seed can't be negative")
@@ -108,14 +132,14 @@ def benchmark(
         models = {BASELINE: resolve_model(BASELINE), **models}
     for name, model in models.items():
         check_reagents(dataset, model.reagents, f"the model {name}")
-        if isinstance(model, LearnedModel) and not pretrained:
+        if resolve_model(model, model.reagents[0]).kind == "learned" and not pretrained:
             warnings.warn(
                 f"the model {name} is used as it is, so its score isn't held out for RNAs of the "
                 "families that it was fitted on, which its file lists",
                 InputWarning,
                 stacklevel=2,
             )
-    templates = {name: m for name, m in models.items() if isinstance(m, MarkovModel)}
+    templates = {name: markov for name, m in models.items() if (markov := as_markov(m))}
     choices, tuning = {}, 0.0
     if templates and not pretrained:
         if len(dataset) > 1 and all(rna.family == rna.name for rna in dataset):
@@ -161,4 +185,4 @@ def _model_named(name: str, reagent: str) -> ProbingModel:
     if not extras or base not in NAMED_MODELS or not {"pu", "tetraloop"}.issuperset(extras):
         return resolve_model(name, reagent)
     loops = "pu" if "pu" in extras else None
-    return adjust_model(resolve_model(base), loops=loops, tetraloop="tetraloop" in extras)
+    return adjust_model(base, loops=loops, tetraloop="tetraloop" in extras)

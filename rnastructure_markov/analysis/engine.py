@@ -13,7 +13,7 @@ from rnastructure_markov.execution.pool import stop_if_cancelled
 from rnastructure_markov.execution.tasks import room_for, task_options
 from rnastructure_markov.folding.external import ExternalFold, ExternalFoldError
 from rnastructure_markov.folding.task import Task
-from rnastructure_markov.probing.markov import MarkovModel
+from rnastructure_markov.probing.models import as_markov
 from rnastructure_markov.probing.terms import ProbingModel
 
 Job: TypeAlias = tuple[ReferenceRna, Sequence[ProbingModel]]
@@ -21,7 +21,23 @@ Job: TypeAlias = tuple[ReferenceRna, Sequence[ProbingModel]]
 
 @dataclass(frozen=True)
 class Engine:
-    """What folds (the kernel, or an external program), and where."""
+    """What folds for `benchmark` and `reproduce`, and where.
+
+    Args:
+        external: An `ExternalFold` to use in place of this package's kernel.
+        threads: By default the cores that the process may use.
+        scheduler: The address of a Dask scheduler, whose workers then fold.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("((((....))))" * 2)
+        >>> values = [0, 0, 0, 0.2, 1, 1, 0.1, 1, 0, 0, 0, 0] * 2
+        >>> dataset = rm.Dataset(
+        ...     rm.ReferenceRna(name, f"family {name}", "GGGCGAAAGCCC" * 2, values, known, known)
+        ...     for name in "ab"
+        ... )
+        >>> scores = rm.benchmark(dataset, ["none"], engine=rm.Engine(threads=1))
+    """
 
     external: ExternalFold | None = None
     threads: int | None = None
@@ -49,9 +65,8 @@ class Engine:
 
 def _likeness(model: ProbingModel) -> object:
     """Markov models that differ only in their tables or tetraloop term mostly fold alike."""
-    if isinstance(model, MarkovModel):
-        return model.variant, model.loops, model.scale, model.threshold
-    return id(model)
+    markov = as_markov(model)
+    return (markov.variant, markov.report_settings()) if markov else id(model)
 
 
 def _fold_outside(program: ExternalFold, rna: ReferenceRna, model: ProbingModel) -> Structure:

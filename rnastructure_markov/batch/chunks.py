@@ -17,11 +17,7 @@ from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.pipelines import result_files
-from rnastructure_markov.pipelines.folds import (
-    MethodOptions,
-    fold_with_ensemble,
-    options_for,
-)
+from rnastructure_markov.pipelines.folds import MethodOptions, fold_with_ensemble
 from rnastructure_markov.pipelines.result_files import tsv_line
 from rnastructure_markov.quality.assessment import Coverage
 
@@ -50,7 +46,23 @@ class Chunk(NamedTuple):
 
 @dataclass(frozen=True)
 class BatchJob:
-    """What to do with each record."""
+    """What a `Batch` does with each record.
+
+    Args:
+        options: The options of every folding function, as a dict; `help(fold)` lists them.
+        choice: A dict of `fold`'s `method`, `gamma` and `pseudoknots`.
+        format: Of the structures: "dbn", "ct", "bpseq" or "json".
+        probabilities, entropy: Whether to write probabilities.tsv, and entropy.tsv.
+        min_probability: Less likely pairs aren't written.
+        min_coverage: Skip a probed RNA with data for less than this share of its nucleotides.
+        max_length: Skip longer RNAs.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> job = rm.BatchJob({"model": "deigan"}, {"method": "mea"}, format="ct", entropy=True)
+        >>> job.structures_file
+        'structures.ct'
+    """
 
     options: EnergyOptions = field(default_factory=EnergyOptions)
     choice: MethodOptions = field(default_factory=MethodOptions)
@@ -58,7 +70,7 @@ class BatchJob:
     probabilities: bool = False
     entropy: bool = False
     min_probability: float = 0.001
-    min_coverage: float = 0.0  # the least share of nucleotides with data, if there is a profile
+    min_coverage: float = 0.0
     max_length: int | None = None
 
     @property
@@ -115,12 +127,11 @@ class BatchJob:
         return Outcome(record.name, SKIPPED, reason, length) if reason else record
 
     def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:
-        sequence, reactivities = profile.sequence, profile.reactivities
-        options = options_for(profile, task_options(self.options))
-        with room_for(self.costliest_job, sequence, options):
+        options = task_options(self.options)
+        with room_for(self.costliest_job, profile.sequence, options):
             if self.probabilities or self.entropy:
-                return fold_with_ensemble(sequence, reactivities, **self.choice, **options)
-            return fold(sequence, reactivities, **self.choice, **options), None
+                return fold_with_ensemble(profile, **self.choice, **options)
+            return fold(profile, **self.choice, **options), None
 
     def _write(
         self,

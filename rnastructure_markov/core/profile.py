@@ -1,6 +1,7 @@
 """An RNA with its probing data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import numpy.typing as npt
@@ -41,20 +42,74 @@ def as_reactivities(values: npt.ArrayLike, length: int) -> FloatArray:
     return reactivities
 
 
+class Reactivities(np.ndarray[Any, np.dtype[np.float64]]):
+    """Values that remember their reagent, so that apart from their profile they aren't SHAPE.
+
+    Slices, copies, pickles and arithmetic remember too; lists and `np.array` don't.
+    """
+
+    reagent: str
+
+    def __array_finalize__(self, source: Any) -> None:
+        self.reagent = getattr(source, "reagent", "shape")
+
+    def __array_wrap__(self, array: Any, *_: Any) -> Any:
+        if not (array.ndim and array.dtype == float):  # a sum or a mask is no profile
+            return np.asarray(array)[()]
+        return array if isinstance(array, Reactivities) else _of_reagent(array, self.reagent)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _of_reagent, (np.asarray(self), self.reagent)
+
+
+def _of_reagent(values: FloatArray, reagent: str) -> FloatArray:
+    marked = values.view(Reactivities)
+    marked.reagent = reagent
+    return marked
+
+
+def reagent_of(values: object) -> str:
+    """Return the reagent that values remember, or else "shape"."""
+    return values.reagent if isinstance(values, Reactivities) else "shape"
+
+
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """A named sequence and, if it was probed, one reactivity a nucleotide (NaN if missing)."""
+    """An RNA with its probing data. `load_profile` reads one from files.
+
+    Every function takes one in place of a sequence and its reactivities.
+
+    Args:
+        name, sequence: As in the file.
+        reactivities, standard_errors: A value a nucleotide, NaN where missing; or None. They are
+            kept as read-only arrays.
+        reagent: "shape" or "dms".
+        notes: What was done to the data on the way in.
+        start: The number of the first nucleotide in the file or genome that it came from.
+        structure: The `Structure` that came in the same file, if any.
+        case_matters: Whether lower case means unpaired, as in a .seq file.
+        primers: The indices under a primer, which can have no data.
+
+    Raises:
+        InputError: A letter is no nucleotide, or the values don't fit the sequence.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> len(rna), rm.fold(rna).structure
+        (10, '(((....)))')
+    """
 
     name: str
     sequence: str
     reactivities: FloatArray | None = None
     standard_errors: FloatArray | None = None
-    reagent: str = "shape"  # or "dms"
-    notes: tuple[str, ...] = ()  # what was done to the data on the way in, for reports
-    start: int = 1  # the number of the first nucleotide in the file or genome it came from
-    structure: Structure | None = None  # the one that came in the same file, if any
-    case_matters: bool = False  # lower case means forced unpaired, as in a .seq file
-    primers: tuple[int, ...] = ()  # the indices under a primer, which can have no data
+    reagent: str = "shape"
+    notes: tuple[str, ...] = ()
+    start: int = 1
+    structure: Structure | None = None
+    case_matters: bool = False
+    primers: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         check_sequence(self.sequence)
@@ -62,6 +117,8 @@ class Profile:
             if (values := getattr(self, field)) is not None:
                 array = as_reactivities(values, len(self.sequence))
                 array.flags.writeable = False
+                if field == "reactivities" and self.reagent != "shape":
+                    array = _of_reagent(array, self.reagent)
                 object.__setattr__(self, field, array)
 
     def __len__(self) -> int:
@@ -75,3 +132,13 @@ class Profile:
         from rnastructure_markov.plots.notebook import profile_svg
 
         return profile_svg(self)
+
+
+def as_profile(rna: str | Profile, reactivities: Any = None, **fields: Any) -> Profile:
+    """Take a profile, or a sequence and reactivities. `fields` replace its own, unless None."""
+    if not isinstance(rna, Profile):
+        rna = Profile("", rna, reactivities, reagent=reagent_of(reactivities))
+    elif reactivities is not None:
+        raise InputError("a Profile has its own reactivities; to use others, give its sequence")
+    given = {name: value for name, value in fields.items() if value is not None}
+    return replace(rna, **given) if given else rna

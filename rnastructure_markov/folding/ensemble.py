@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 import numpy as np
 import numpy.typing as npt
@@ -10,9 +10,15 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding import decoding
-from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
+from rnastructure_markov.folding.options import (
+    EnergyOptions,
+    check_count,
+    check_number,
+    with_shared_help,
+)
 from rnastructure_markov.folding.pseudoknots.energy import crossing_energy
 from rnastructure_markov.folding.summation import PairValues, sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task, tidy, total
@@ -27,16 +33,36 @@ MOST_SAMPLED_NUCLEOTIDES = 1_000_000_000
 
 @dataclass(frozen=True, eq=False)
 class Ensemble:
-    """All structures of a sequence, each with its Boltzmann weight.
+    """All structures of a sequence, each with its Boltzmann weight. `partition` makes one.
 
-    `energy` is the ensemble free energy in kcal/mol. `pairs` holds three arrays, i, j and the
-    probability, for each possible pair i < j, in order. Each structure that comes from an ensemble
-    has the energy that `evaluate` gives it.
+    `mea`, `centroid`, `probknot` and `sample` give predictions, each with the energy that
+    `evaluate` gives it.
+
+    Attributes:
+        energy: The ensemble free energy in kcal/mol.
+        pairs: Three arrays, i, j and the probability, for each possible pair i < j, in order.
+            `probabilities` is the same as a sparse matrix.
+        unpaired, entropy: A value for each nucleotide.
+        task: The sequence with its energies, for the methods' use.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.partition("GGGAAAUCCC").centroid().structure
+        '(((....)))'
     """
 
     task: Task = field(repr=False)
     energy: float
     pairs: PairValues = field(repr=False)
+
+    @classmethod
+    def of(cls, task: Task) -> Self:
+        """Sum over the structures of a task that is under the ensemble's rules."""
+        sums = sum_ensemble(task, probabilities=True)
+        # The caller's progress display ends with this call.
+        if task.settings.progress is not None:
+            task = replace(task, settings=replace(task.settings, progress=None))
+        return cls(task, tidy(sums.suffix_energies[0]), sums.pairs)
 
     @property
     def sequence(self) -> str:
@@ -129,17 +155,26 @@ class Ensemble:
         return ensemble_svg(self)
 
 
+@with_shared_help
 def partition(
-    sequence: str, reactivities: npt.ArrayLike | None = None, **options: Unpack[EnergyOptions]
+    sequence: str | Profile,
+    reactivities: npt.ArrayLike | None = None,
+    **options: Unpack[EnergyOptions],
 ) -> Ensemble:
     """Compute the partition function and the probability of every pair.
 
-    >>> round(partition("GGGAAAUCCC").probabilities[0, 9].item(), 2)
-    0.63
+    Returns:
+        The `Ensemble` of the nested structures.
+
+    Raises:
+        InputError: The RNA or an option can't be used, or a profile comes with reactivities or
+            another reagent.
+        ConstraintError: No structure satisfies the constraints.
+        TooLargeError: The job won't fit in memory.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> round(rm.partition("GGGAAAUCCC").probabilities[0, 9].item(), 2)
+        0.63
     """
-    task = Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options)
-    sums = sum_ensemble(task, probabilities=True)
-    # The caller's progress display ends with this call.
-    if task.settings.progress is not None:
-        task = replace(task, settings=replace(task.settings, progress=None))
-    return Ensemble(task, tidy(sums.suffix_energies[0]), sums.pairs)
+    return Ensemble.of(Task.prepare(sequence, reactivities, Rules.ENSEMBLE, **options))

@@ -17,9 +17,8 @@ from rnastructure_markov.formats.fasta import write_fasta
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.score_tables import write_score_table, write_states
 from rnastructure_markov.formats.shape import write_shape
-from rnastructure_markov.probing.deigan import DeiganModel
 from rnastructure_markov.probing.markov import MarkovModel
-from rnastructure_markov.probing.models import NoModel
+from rnastructure_markov.probing.models import as_markov, as_model
 from rnastructure_markov.probing.states import discretise
 from rnastructure_markov.probing.terms import ProbingModel
 
@@ -47,7 +46,23 @@ def split_command(command: str) -> list[str]:
 
 @dataclass(frozen=True)
 class ExternalFold:
-    """Runs `COMMAND in.fa out.ct -mfe [-sh in.shape] [MARKOV FLAGS] FLAGS`, with no shell."""
+    """Another folding program for an `Engine`, such as RNAstructure's `Fold`.
+
+    It is run as `COMMAND in.fa out.ct -mfe [-sh in.shape] [MARKOV FLAGS] FLAGS`, with no shell.
+
+    Args:
+        command: The program and its first arguments, as a list.
+        flags: Its last arguments.
+        markov_flags: How it is given a Markov model. They may hold {scale}, {threshold}, {variant},
+            {loops}, the file {states}, and table files such as {in-first-order} and {pu-dropend}.
+
+    Raises:
+        RnaMarkovError: The program isn't found; or later, it fails or writes no structure.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> engine = rm.Engine(rm.ExternalFold(["true"]))  # such as ["RNAstructure/exe/Fold"]
+    """
 
     command: Sequence[str]
     flags: Sequence[str] = ()
@@ -81,18 +96,18 @@ class ExternalFold:
     def _probing_flags(
         self, reactivities: FloatArray, model: ProbingModel, scratch: Path
     ) -> list[str]:
-        if isinstance(model, NoModel):
+        if (kind := as_model(model).kind) == "none":
             return []
         with atomic_write(scratch / "in.shape") as handle:
             write_shape(handle, reactivities)
         flags = ["-sh", str(scratch / "in.shape")]
-        if isinstance(model, DeiganModel):
+        if kind == "deigan":
             return flags
-        if not isinstance(model, MarkovModel) or model.tetraloop:
+        if not (markov := as_markov(model)) or markov.tetraloop:
             raise InputError(
                 "an external Fold takes Deigan and Markov models, with no tetraloop term"
             )
-        fields = _markov_fields(model, reactivities, scratch)
+        fields = _markov_fields(markov, reactivities, scratch)
         try:
             return flags + [flag.format_map(fields) for flag in self.markov_flags]
         except (KeyError, IndexError, AttributeError, ValueError) as error:

@@ -1,52 +1,71 @@
 """`fold`: one structure for a sequence and its profile."""
 
 from operator import methodcaller
-from typing import TYPE_CHECKING, Unpack
+from typing import Unpack
 
 import numpy.typing as npt
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
-from rnastructure_markov.folding.options import EnergyOptions, check_number
-from rnastructure_markov.folding.task import Task
-
-if TYPE_CHECKING:
-    from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.folding.options import EnergyOptions, check_number, with_shared_help
+from rnastructure_markov.folding.task import Rules, Task
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 METHODS = ("mfe", "mea", "centroid", "probknot")
 
 
+@with_shared_help
 def fold(
-    sequence: str,
+    sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
     method: str = "mfe",
     gamma: float = 1.0,
-    pseudoknots: "bool | KnotPenalty" = False,
+    pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> Prediction:
     """Predict a structure.
 
-    `reactivities` has one value a nucleotide, with NaN or None where data is missing, and is used
-    as given. `method` is "mfe" (minimum free energy), or "mea", "centroid" or "probknot" from the
-    pair probabilities; `gamma` weighs pairs in "mea". `pseudoknots` lets helices cross, under the
-    shipped penalty or the one given. See docs/python.md for the options.
+    Args:
+        method: "mfe" for minimum free energy; or "mea", "centroid" or "probknot", which go by the
+            pair probabilities.
+        gamma: For "mea": higher gives more pairs.
+        pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
+            under that one. None is the model's default, which is off for the shipped models.
 
-    >>> fold("GGGAAAUCCCAGCUUCGGCU").structure
-    '(((....)))(((....)))'
+    Returns:
+        A `Prediction`, with its `structure` in dot-bracket notation and its `energy`.
+
+    Raises:
+        InputError: The RNA or an option can't be used, or a profile comes with reactivities or
+            another reagent.
+        ConstraintError: No structure satisfies the constraints.
+        TooLargeError: The job won't fit in memory.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.fold("GGGAAAUCCCAGCUUCGGCU").structure
+        '(((....)))(((....)))'
+        >>> rna = rm.Profile("hairpin", "GGGAAAUCCC", [0, 0, 0, 1, 1, 1, 1, 0, 0, 0])
+        >>> rm.fold(rna, model="deigan").energy
+        -7.3
     """
     if (method := str(method).lower()) not in METHODS:
         raise InputError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
     check_number("gamma", gamma, 0)
     decode = None if method == "mfe" else methodcaller("decode", method, gamma)
-    if pseudoknots:
-        from rnastructure_markov.folding.pseudoknots.search import fold_crossing
+    rules = Rules.ENSEMBLE if decode else Rules.FOLDING
+    task = Task.prepare(sequence, reactivities, rules, pseudoknots, **options)
+    if task.pseudoknots:
+        from rnastructure_markov.folding.pseudoknots.search import KnotSearch
 
-        return fold_crossing(sequence, reactivities, pseudoknots, decode, **options)
+        task = task.under(Rules.FOLDING) if decode else task
+        penalty = task.penalty(task.pseudoknots)
+        return KnotSearch(task).predict(penalty, decode)
     if decode is None:
-        return Task.prepare(sequence, reactivities, **options).predict()
+        return task.predict()
 
-    from rnastructure_markov.folding.ensemble import partition
+    from rnastructure_markov.folding.ensemble import Ensemble
 
-    prediction: Prediction = decode(partition(sequence, reactivities, **options))
-    return prediction
+    return Ensemble.of(task).decode(method, gamma)

@@ -9,8 +9,14 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, IndexArray
 from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.folding.options import EnergyOptions, check_count, check_number
+from rnastructure_markov.folding.options import (
+    EnergyOptions,
+    check_count,
+    check_number,
+    with_shared_help,
+)
 from rnastructure_markov.folding.task import Task, unsatisfiable
 
 _LENGTHS = (50, 120, 300, 500, 800, 1200)
@@ -24,8 +30,9 @@ def default_window(length: int) -> int:
     return _WINDOWS[bisect_left(_LENGTHS, length)]
 
 
+@with_shared_help
 def suboptimal(
-    sequence: str,
+    sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
     count: int = 20,
@@ -33,24 +40,43 @@ def suboptimal(
     window: int | None = None,
     **options: Unpack[EnergyOptions],
 ) -> list[Prediction]:
-    """Return up to `count` distinct structures within `percent` of the minimum energy, best first.
+    """List distinct structures of low energy, by Zuker's method.
 
-    Each is the best structure that holds some pair. It is kept if more than `window` of its pairs
-    are farther than `window` from those of all structures found before it.
+    Each is the best structure that holds some pair.
+
+    Args:
+        count: The most structures to return.
+        percent: How far above the minimum an energy may be.
+        window: A structure is kept if more than this many of its pairs are farther than this from
+            those of all structures found before it. By default 2 to 20, by length.
+
+    Returns:
+        A list of `Prediction`, best first.
+
+    Raises:
+        InputError: The RNA or an option can't be used, or a profile comes with reactivities or
+            another reagent.
+        ConstraintError: No structure satisfies the constraints.
+        TooLargeError: The job won't fit in memory.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> rm.suboptimal("GGGAAAUCCC", count=3)[0].structure
+        '(((....)))'
     """
     check_count("count", count, 1)
     check_number("percent", percent, 0)
     if window is not None:
         check_count("window", window, 0)
     task = Task.prepare(sequence, reactivities, **options)
-    window = min(default_window(len(sequence)) if window is None else window, len(sequence))
+    window = min(default_window(len(task.codes)) if window is None else window, len(task.codes))
     threads = task.reserve("suboptimal")
     tables = task.kernel.BestByPair(task.problem, threads, task.settings.progress)
     if np.isinf(minimum := tables.minimum()):
         raise unsatisfiable()
 
     structures = [Structure(tables.best())]
-    used = UsedPairs(len(sequence), task.span, window)
+    used = UsedPairs(len(task.codes), task.span, window)
     used.add(structures[0])
     # If the best structure has no pairs, the percentage is of the best one that has any.
     gap = 0.0 if structures[0].pairs else tables.pairs_within(1e9)[2].min(initial=1e9)

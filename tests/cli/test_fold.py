@@ -13,7 +13,8 @@ import rnastructure_markov as rm
 from rnastructure_markov.execution import tasks
 from rnastructure_markov.folding import memory
 from rnastructure_markov.formats.registry import format_of, read_structures
-from rnastructure_markov.probing.models import SHIPPED_MARKOV, resolve_model
+from rnastructure_markov.probing.markov import SHIPPED_MARKOV
+from rnastructure_markov.probing.models import resolve_model
 
 MARKOV = resolve_model("markov")
 TETRALOOP = "GGCGCGAAAGCGCC"

@@ -9,9 +9,9 @@ from rnastructure_markov.core.sequence import U
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.parameters import free_energies
 from rnastructure_markov.folding.pseudoknots.layers import TYPICAL_LOOP_ENERGY, Layers
-from rnastructure_markov.folding.pseudoknots.penalty import KnotPenalty, resolve_penalty
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing.paid_terms import paid_by_loop
+from rnastructure_markov.probing.penalty import KnotPenalty
 
 
 @dataclass(frozen=True)
@@ -66,4 +66,4 @@ def crossing_energy(
     task: Task, structure: Structure, pseudoknots: bool | KnotPenalty = True
 ) -> FloatArray:
     """Like `Task.loop_energies`, for pairs that may cross."""
-    return CrossingScorer(task)(structure).by_loop(resolve_penalty(task, pseudoknots))
+    return CrossingScorer(task)(structure).by_loop(task.penalty(pseudoknots))
