@@ -1,6 +1,5 @@
 """The accuracy of probing models on a dataset (Table 1)."""
 
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +8,7 @@ import pandas as pd
 
 from rnastructure_markov.analysis.cross_validation import Choice, Grid, choose_models
 from rnastructure_markov.analysis.engine import Engine
-from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.core.statistics import bootstrap_interval, signed_rank_p
 from rnastructure_markov.core.structure import Structure
@@ -133,21 +132,17 @@ def benchmark(
     for name, model in models.items():
         check_reagents(dataset, model.reagents, f"the model {name}")
         if resolve_model(model, model.reagents[0]).kind == "learned" and not pretrained:
-            warnings.warn(
+            warn(
                 f"the model {name} is used as it is, so its score isn't held out for RNAs of the "
-                "families that it was fitted on, which its file lists",
-                InputWarning,
-                stacklevel=2,
+                "families that it was fitted on, which its file lists"
             )
     templates = {name: markov for name, m in models.items() if (markov := as_markov(m))}
     choices, tuning = {}, 0.0
     if templates and not pretrained:
         if len(dataset) > 1 and all(rna.family == rna.name for rna in dataset):
-            warnings.warn(
+            warn(
                 "each RNA is a family of its own; if any are related, training on one flatters "
-                "the score of the other, so group them in families.tsv",
-                InputWarning,
-                stacklevel=2,
+                "the score of the other, so group them in families.tsv"
             )
         tuning = 0.97
         choices = choose_models(

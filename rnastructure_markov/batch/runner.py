@@ -11,14 +11,7 @@ from pathlib import Path
 from typing import Any, Unpack
 
 from rnastructure_markov import __version__
-from rnastructure_markov.batch.chunks import (
-    DONE,
-    FAILED,
-    SKIPPED,
-    BatchJob,
-    Chunk,
-    Outcome,
-)
+from rnastructure_markov.batch.chunks import DONE, FAILED, SKIPPED, BatchJob, Chunk, Outcome
 from rnastructure_markov.batch.store import BatchStore, open_store
 from rnastructure_markov.core.errors import InputError, RnaMarkovError
 from rnastructure_markov.core.profile import Profile
@@ -27,8 +20,7 @@ from rnastructure_markov.execution.tasks import chunks_of_work
 from rnastructure_markov.folding.options import check_number
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
-from rnastructure_markov.formats.source import Source
-from rnastructure_markov.inputs.catalogue import is_folder
+from rnastructure_markov.inputs.catalogue import opened
 from rnastructure_markov.inputs.fingerprints import content_of, describe
 from rnastructure_markov.inputs.loading import Unloaded, try_profiles
 from rnastructure_markov.inputs.options import ReadOptions
@@ -51,7 +43,26 @@ class BatchSummary:
 
 
 class Batch:
-    """The records of a file or folder, and what to do with each. `run` does it."""
+    """The records of a file or folder, and what to do with each. `run` does it, resumably.
+
+    Args:
+        input, shape: As for `load_profiles`.
+        job: A `BatchJob`, with the options of folding and the files to write.
+        replicates, input_format, record, column, offset, region, normalise, reagent,
+            keep_unit_scale, sequence_only, need_sequence, longest: As for `load_profiles`.
+
+    Raises:
+        InputError: An option or a whole file can't be used. A bad record only fails in the summary.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "rnas.fa")
+        ...     _ = path.write_text(">one\\nGGGAAAUCCC\\n>two\\nGCGCUUCGGCGC\\n")
+        ...     rm.Batch(path).run(f"{folder}/results").done
+        2
+    """
 
     def __init__(
         self,
@@ -66,9 +77,9 @@ class Batch:
                 raise InputError("the job and the batch name different reagents")
             reading["reagent"] = reagent
         self._job = _checked(job, reading.get("reagent"))
-        self._input = _opened(input)
-        self._shape = None if shape is None else _opened(shape)
-        self._replicates = [_opened(path) for path in reading.pop("replicates", ())]
+        self._input = opened(input)
+        self._shape = None if shape is None else opened(shape)
+        self._replicates = [opened(path) for path in reading.pop("replicates", ())]
         self._reading = reading
         self._content = content_of(self._input)
 
@@ -179,13 +190,6 @@ def _advice_if_full(folder: Path) -> Iterator[None]:
             f"{folder}: {cause.strerror}. Saved results are kept: make room, and run the same "
             "command again"
         ) from None
-
-
-def _opened(path: InputPath | Source) -> Source | Path:
-    """A Source can be read twice even if it is a pipe; a Path here is a folder."""
-    if isinstance(path, Source):
-        return path
-    return Path(path) if is_folder(path) else Source(path)
 
 
 def _as_record(loaded: Profile | Unloaded) -> Profile | Outcome:

@@ -1,7 +1,6 @@
 """`rnamarkov analyze`: from a lab's file to a report."""
 
 import dataclasses
-import warnings
 from collections.abc import Iterator
 from enum import Enum, StrEnum
 from functools import partial
@@ -17,12 +16,12 @@ from rnastructure_markov.cli.output_options import FolderOption
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.cli.region_options import Regions
 from rnastructure_markov.cli.running import one_by_one
-from rnastructure_markov.core.errors import InputError, InputWarning, TooLargeError
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.options import EnergyOptions, Settings
-from rnastructure_markov.formats.registry import read_records
+from rnastructure_markov.formats.output import refuse_same_file
 from rnastructure_markov.formats.source import Source
-from rnastructure_markov.inputs.catalogue import is_folder, peek
+from rnastructure_markov.inputs import catalogue
 from rnastructure_markov.inputs.fingerprints import content_of
 from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.inputs.structures import read_reference
@@ -85,24 +84,13 @@ def command(
         raise InputError("only one file can come from standard input")
 
     # A pipe can be read once only, so the loader and the checksum share one copy.
-    opened: dict[str, Source | Path] = {
-        path: Path(path) if is_folder(path) else Source(path) for _, path in data if path
-    }
-    if (
-        reading.shape
-        and not reading.region
-        and isinstance(source := opened.get(inputs.input), Source)
-    ):
-        # The reactivities of an RNA that is far too long would take seconds to read.
-        only, _ = peek(read_records(source))
-        if only and only.sequence and not only.fault:
-            _check_length(only.name, len(only.sequence))
+    opened = {path: catalogue.opened(path) for _, path in data if path}
     profile = load_profile(
         opened.get(inputs.input, inputs.input),
         opened[reading.shape] if reading.shape else None,
-        **reading.options() | {"replicates": [opened[path] for path in reading.replicate or ()]},
+        **reading.options()
+        | {"replicates": [opened[path] for path in reading.replicate or ()], "longest": LONGEST},
     )
-    _check_length(profile.name, len(profile))
 
     from rnastructure_markov.pipelines.analysis import analyse
     from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
@@ -117,7 +105,7 @@ def command(
         note(f"{profile.name}: {message}")
     for check in analysis.checks:
         if check.warning:
-            warnings.warn(f"{profile.name}: {check.text}", InputWarning, stacklevel=1)
+            warn(f"{profile.name}: {check.text}")
 
     opened |= {path: Source(path) for _, path in settings if path and Path(path).is_file()}
     used = [_input_record(role, path, opened.get(path)) for role, path in data + settings if path]
@@ -129,21 +117,12 @@ def command(
     note(f"wrote {output / PAGE}")
 
 
-def _check_length(name: str, length: int) -> None:
-    if length > LONGEST:
-        raise TooLargeError(
-            f"a report takes up to {LONGEST:,} nt, and {name!r} has {length:,}; "
-            "choose a --region, or use rnamarkov genome"
-        )
-
-
 def _check_paths(inputs: list[str], folder: Path, names: tuple[str, ...]) -> None:
     """Refuse, before any work, what would fail or lose data after it."""
     if folder.exists() and not folder.is_dir():
         raise InputError("this is a file; -o names the folder for the report", folder)
-    for target in filter(Path.is_file, (folder / name for name in names)):
-        if any(Path(path).is_file() and target.samefile(path) for path in inputs):
-            raise InputError("the report would replace this input; choose another folder", target)
+    for name in names:
+        refuse_same_file(folder / name, inputs)
 
 
 def _input_record(role: str, path: str, source: Source | Path | None) -> dict[str, str]:

@@ -26,7 +26,7 @@ def command(
     folding: Folding,
     format: Annotated[
         StructureFormat, typer.Option(case_sensitive=False, help="Of the structures.")
-    ] = StructureFormat.DBN,
+    ] = StructureFormat["dbn"],
     probabilities: Annotated[
         bool, typer.Option("--probabilities", help="Write probabilities.tsv, a row a pair.")
     ] = False,

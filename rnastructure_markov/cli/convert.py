@@ -7,12 +7,11 @@ from typing import Annotated, TextIO, TypeVar
 import typer
 
 from rnastructure_markov.cli.input_options import Inputs, Reading
-from rnastructure_markov.cli.output_options import open_output
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.dp import read_dp, write_dp
-from rnastructure_markov.formats.output import FileNamer
+from rnastructure_markov.formats.output import FileNamer, atomic_write, refuse_same_file
 from rnastructure_markov.formats.records import NamedStructure, structures_in
 from rnastructure_markov.formats.registry import (
     STRUCTURE_WRITERS,
@@ -70,7 +69,7 @@ def command(
         _refuse_options(kind, reading, "record")
         source = Source(inputs.input)
         plot = read_dp(source)
-        with open_output(output, inputs) as handle:
+        with atomic_write(output) as handle:
             if kind == "dp":
                 write_dp(handle, plot.length, plot.i, plot.j, plot.probabilities)
             else:  # a dot plot names no sequence
@@ -102,11 +101,12 @@ def _write(
     entries: Iterable[Entry],
 ) -> None:
     if output is None or output == "-" or not (output.endswith("/") or Path(output).is_dir()):
-        with open_output(output, inputs) as handle:
+        with atomic_write(output) as handle:
             writer(handle, entries)
         return
     stem_for = FileNamer()
     for entry in entries:
         Path(output).mkdir(parents=True, exist_ok=True)
-        with open_output(str(Path(output, f"{stem_for(entry.name)}.{kind}")), inputs) as handle:
+        refuse_same_file(path := Path(output, f"{stem_for(entry.name)}.{kind}"), inputs.files)
+        with atomic_write(path) as handle:
             writer(handle, [entry])

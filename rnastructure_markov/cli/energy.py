@@ -2,17 +2,17 @@
 
 import json
 from collections.abc import Iterator
-from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 import typer
 
 from rnastructure_markov.cli.energy_options import Energy, PseudoknotsOption
 from rnastructure_markov.cli.input_options import Inputs
-from rnastructure_markov.cli.output_options import OutputOption, ending, open_output
-from rnastructure_markov.cli.running import naming
+from rnastructure_markov.cli.output_options import OutputOption, ending
+from rnastructure_markov.core.errors import naming
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.evaluation import LoopEnergy, energy_by_loop
+from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.inputs.structures import with_structures
 from rnastructure_markov.pipelines.folds import warn_of_idle_options
@@ -20,10 +20,7 @@ from rnastructure_markov.pipelines.folds import warn_of_idle_options
 USUAL_PARTS = ("thermodynamic", "deigan", "markov")
 
 
-class Format(StrEnum):
-    TEXT = "text"
-    TSV = "tsv"
-    JSON = "json"
+Format = Literal["text", "tsv", "json"]
 
 
 def _breakdown(profile: Profile, structure: str, loops: list[LoopEnergy]) -> dict[str, Any]:
@@ -95,19 +92,19 @@ def command(
     Each loop has a thermodynamic, a Deigan and a Markov part. INPUT is a CT, dot-bracket or BPSEQ
     file, or sequences with --structure.
     """
-    chosen, options = format or ending(output, Format), energy.options()
+    chosen, options = format or ending(output, get_args(Format)), energy.options()
     reading = inputs.reading
     given = with_structures(inputs.input, structure, reading.shape, **reading.options())
     columns = ("name", "structure", "loop", "i", "j", *USUAL_PARTS, "other", "total")
-    with open_output(output, inputs) as handle:
+    with atomic_write(output) as handle:
         for number, (profile, pairing) in enumerate(given, 1):
             warn_of_idle_options(profile, options)
-            with naming(profile):
+            with naming(profile.name):
                 loops = energy_by_loop(profile, pairing, pseudoknots=pseudoknots, **options)
             found = _breakdown(profile, pairing.dot_bracket, loops)
-            if chosen == Format.JSON:
+            if chosen == "json":
                 handle.write(json.dumps(found) + "\n")
-            elif chosen == Format.TSV:
+            elif chosen == "tsv":
                 write_tsv(handle, columns if number == 1 else None, _as_table(found, number))
             else:
                 handle.writelines(_as_text(found))

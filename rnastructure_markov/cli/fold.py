@@ -24,4 +24,4 @@ def command(inputs: Inputs, result: StructureOutput, choice: Choice, folding: Fo
     results = side_by_side(
         partial(fold, **method), inputs.profiles(), folding.options(), job_of(**method)
     )
-    result.write(inputs, ((profile, [best]) for profile, best in results))
+    result.write(((profile, [best]) for profile, best in results))

@@ -5,11 +5,11 @@ from functools import partial
 from rnastructure_markov.cli.energy_options import Choice, Folding
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
-from rnastructure_markov.cli.output_options import FolderOption, refuse_to_replace
+from rnastructure_markov.cli.output_options import FolderOption
 from rnastructure_markov.cli.region_options import Regions
 from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.output import FileNamer
+from rnastructure_markov.formats.output import FileNamer, refuse_same_file
 from rnastructure_markov.pipelines.genome import Genome, fold_genome
 from rnastructure_markov.pipelines.result_files import genome_writers, write_genome_files
 
@@ -40,6 +40,6 @@ def command(
     for profile, genome in one_by_one(work, profiles, options):
         stem = stem_for(profile.name.partition(" ")[0])
         for ending in genome_writers(genome):
-            refuse_to_replace(inputs, output / f"{stem}.{ending}")
+            refuse_same_file(output / f"{stem}.{ending}", inputs.files)
         write_genome_files(output, stem, genome)
         note(_summary(profile, genome))

@@ -99,6 +99,10 @@ class Inputs:
     ]
     reading: Reading
 
+    @property
+    def files(self) -> list[str | None]:
+        return [self.input, self.reading.shape, *(self.reading.replicate or ())]
+
     def profiles(self) -> Iterator[Profile]:
         """Yield each profile; raise at the first bad one."""
         return load_profiles(self.input, self.reading.shape, **self.reading.options())

@@ -9,12 +9,11 @@ import typer
 from rnastructure_markov.cli.input_options import (
     ColumnOption,
     FormatOption,
-    Inputs,
     OffsetOption,
-    Reading,
     RecordOption,
 )
-from rnastructure_markov.cli.output_options import OutputOption, open_output
+from rnastructure_markov.cli.output_options import OutputOption
+from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.inputs.inspection import Description, describe_file
 
 
@@ -49,8 +48,7 @@ def command(
         offset=offset,
         fold=fold,
     )
-    files_read = Inputs(file, Reading(shape=sequence, replicate=[reference] if reference else None))
-    with open_output(output, files_read) as handle:
+    with atomic_write(output) as handle:
         for description in descriptions:
             lines = [json.dumps(description)] if as_json else _as_text(description)
             handle.writelines(f"{line}\n" for line in lines)

@@ -21,7 +21,7 @@ from rnastructure_markov.formats.output import refuse_same_file
 # The parameters, of any command, that can name a file which -o must not replace.
 _INPUT_FILES = (
     *("input", "shape", "replicate", "constraints", "model", "against"),
-    *("structure", "reference", "dataset", "families"),
+    *("structure", "reference", "dataset", "families", "file", "sequence"),
 )
 
 

@@ -1,19 +1,17 @@
 """Where results go, and in which format."""
 
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import Annotated
 
 import typer
 
-from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.output import atomic_write, refuse_same_file
+from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS, usual_ending
 from rnastructure_markov.formats.source import without_compression
 from rnastructure_markov.pipelines.result_files import named
@@ -29,18 +27,13 @@ LeastProbabilityOption = Annotated[
     float, typer.Option(min=0, max=1, metavar="P", help="Leave out pairs that are less likely.")
 ]
 
+StructureFormat = StrEnum("StructureFormat", [*STRUCTURE_WRITERS])  # type: ignore[misc]
+
 _TELLING_ENDINGS = (
     *STRUCTURE_WRITERS,
     *("dp", "bp", "pfs", "wig", "bed", "bedgraph", "shape", "map", "csv", "xlsx"),
     *("svg", "pdf", "png", "ps", "html"),
 )
-
-
-class StructureFormat(StrEnum):
-    DBN = "dbn"
-    CT = "ct"
-    BPSEQ = "bpseq"
-    JSON = "json"
 
 
 def ending(path: str | None, formats: Iterable[str]) -> str:
@@ -53,17 +46,6 @@ def ending(path: str | None, formats: Iterable[str]) -> str:
     return kind
 
 
-def refuse_to_replace(inputs: Inputs, path: Path) -> None:
-    """Raise if an output is one of the input files."""
-    refuse_same_file(path, (inputs.input, inputs.reading.shape, *(inputs.reading.replicate or ())))
-
-
-def open_output(path: str | None, inputs: Inputs) -> AbstractContextManager[TextIO]:
-    """Open a result that appears only if all goes well."""
-    refuse_to_replace(inputs, Path(path or "-"))
-    return atomic_write(path)
-
-
 @dataclass(frozen=True)
 class StructureOutput:
     """A file of structures."""
@@ -74,10 +56,10 @@ class StructureOutput:
         typer.Option(case_sensitive=False, help="[default: by the output's extension, or dbn]"),
     ] = None
 
-    def write(self, inputs: Inputs, results: Iterable[tuple[Profile, list[Prediction]]]) -> None:
+    def write(self, results: Iterable[tuple[Profile, list[Prediction]]]) -> None:
         """Write each profile's structures as they come."""
         kind = self.format or ending(self.output, STRUCTURE_WRITERS)
         write = STRUCTURE_WRITERS.get(kind, STRUCTURE_WRITERS["dbn"])
-        with open_output(self.output, inputs) as handle:
+        with atomic_write(self.output) as handle:
             for profile, predictions in results:
                 write(handle, [named(profile, prediction) for prediction in predictions])

@@ -1,12 +1,12 @@
 """Running one computation on every record of the input."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from itertools import chain, islice
 from typing import TypeAlias, TypeVar
 
 from rnastructure_markov.cli.progress import progress_bar
-from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.errors import naming
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work, room_for, task_options
@@ -17,22 +17,13 @@ Result = TypeVar("Result")
 Work: TypeAlias = Callable[..., Result]  # takes a profile, and the options as keywords
 
 
-@contextmanager
-def naming(profile: Profile) -> Iterator[None]:
-    """Put the record's name in front of a refusal."""
-    try:
-        yield
-    except InputError as error:
-        raise type(error)(f"{profile.name}: {error}") from None
-
-
 def one_by_one(
     work: Work[Result], profiles: Iterable[Profile], options: EnergyOptions
 ) -> Iterator[tuple[Profile, Result]]:
     """Give each record all the threads, and a progress bar of its own."""
     for profile in profiles:
         warn_of_idle_options(profile, options)
-        with naming(profile), progress_bar(profile.name[:40]) as report:
+        with naming(profile.name), progress_bar(profile.name[:40]) as report:
             result = work(profile, **options | {"progress": report})
         yield profile, result
 
@@ -48,7 +39,7 @@ def side_by_side(
     warn_of_idle_options(head[0], options)
 
     def run(profile: Profile) -> tuple[Profile, Result]:
-        with naming(profile), room_for(job, profile.sequence, options):
+        with naming(profile.name), room_for(job, profile.sequence, options):
             return profile, work(profile, **task_options(options))
 
     chunks = chunks_of_work(job, chain(head, profiles), len, options)

@@ -26,4 +26,4 @@ def command(
     def draw(profile: Profile, **options: Unpack[EnergyOptions]) -> list[Prediction]:
         return partition(profile, **options).sample(count, seed)
 
-    result.write(inputs, one_by_one(draw, inputs.profiles(), folding.options()))
+    result.write(one_by_one(draw, inputs.profiles(), folding.options()))

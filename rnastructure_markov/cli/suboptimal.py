@@ -30,4 +30,4 @@ def command(
     """List distinct low-energy structures, best first."""
     predict = partial(suboptimal, count=count, percent=percent, window=window)
     results = side_by_side(predict, inputs.profiles(), folding.options(), "suboptimal")
-    result.write(inputs, results)
+    result.write(results)

@@ -8,8 +8,9 @@ import typer
 from rnastructure_markov.cli.energy_options import Choice, Folding, SeedOption
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
-from rnastructure_markov.cli.output_options import OutputOption, open_output
+from rnastructure_markov.cli.output_options import OutputOption
 from rnastructure_markov.cli.running import one_by_one
+from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.interpret.support import DEFAULT_NOISE, NOISE_FLOOR, helix_support
 
@@ -35,7 +36,7 @@ def command(
     """Say how often each helix survives noise in the profile."""
     resample = partial(helix_support, replicates=count, seed=seed, noise=noise, **choice.options())
     header: tuple[str, ...] | None = COLUMNS
-    with open_output(output, inputs) as handle:
+    with atomic_write(output) as handle:
         for profile, found in one_by_one(resample, inputs.profiles(), folding.options()):
             if found.assumed_errors:
                 note(

@@ -1,7 +1,6 @@
 """The flags that set energies and constraints, and the library's options for them."""
 
 import os
-import warnings
 
 import numpy as np
 
@@ -9,7 +8,7 @@ from rnastructure_markov.compat.arguments import Arguments, Flag, choice, count,
 from rnastructure_markov.compat.model_flags import MODEL_FLAGS, chosen_model
 from rnastructure_markov.compat.restraints import Restraints
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.folding.options import COLDEST, HOTTEST, LARGEST_MAX_LOOP, EnergyOptions
 from rnastructure_markov.folding.parameters import ZERO_CELSIUS
 from rnastructure_markov.folding.resources import available_cores
@@ -124,7 +123,7 @@ def _read_layers(path: str | None, sequence: str) -> FloatArray:
 
     source = Source(path)
     if not any(source.lines()):  # clients leave out missing values, even if that is all of them
-        warnings.warn(f"{source.name} is empty, so it adds no energy", InputWarning, stacklevel=2)
+        warn(f"{source.name} is empty, so it adds no energy")
         return np.empty((0, length))
     rows = read_shape_rows(source)
     assert rows.positions is not None
@@ -154,9 +153,7 @@ def _warn_of_scale(reactivities: FloatArray, path: str) -> None:
     from rnastructure_markov.quality.scale import Scale, ranked, scale_of
 
     if (scale := scale_of(ranked(reactivities))) in (Scale.TOO_LOW, Scale.TOO_HIGH):
-        warnings.warn(
+        warn(
             f"{path}: the values are {scale} for normalised reactivities, and are used as given; "
-            "`rnamarkov convert --normalise box-plot` rescales them",
-            InputWarning,
-            stacklevel=2,
+            "`rnamarkov convert --normalise box-plot` rescales them"
         )

@@ -1,12 +1,11 @@
 """Sequence, constraint and structure files, under RNAstructure's conventions."""
 
 import re
-import warnings
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TextIO
 
-from rnastructure_markov.core.errors import InputWarning
+from rnastructure_markov.core.errors import warn
 from rnastructure_markov.formats.ct import write_ct
 from rnastructure_markov.formats.fasta import fasta_records
 from rnastructure_markov.formats.output import atomic_write
@@ -26,11 +25,9 @@ def read_sequence(path: str) -> tuple[str, str]:
     is_seq = any(_SEQ_END.fullmatch(text) for text in lines[1:])
     first, *others = seq_records(source) if is_seq else fasta_records(source)
     if others:
-        warnings.warn(
+        warn(
             f"{source.name} holds {len(others) + 1} sequences. Like RNAstructure, this program "
-            "reads the first; `rnamarkov fold` and `rnamarkov batch` read them all",
-            InputWarning,
-            stacklevel=2,
+            "reads the first; `rnamarkov fold` and `rnamarkov batch` read them all"
         )
     # Clients that write an empty title expect nothing after the energy.
     return "" if headed and not first.named else first.name, first.checked_sequence()

@@ -44,11 +44,32 @@ def load_dataset(
     normalise: str = "none",
     reagent: str | None = "shape",
 ) -> Dataset:
-    """Read a folder, or the FASTA file of the authors' layout; docs/datasets.md has both.
+    """Read RNAs with reactivities and known structures, for `train` and `benchmark`.
 
-    `families` is a table to use instead of the folder's families.tsv. With neither, each RNA is a
-    family of its own. `nesting` removes pseudoknots by "energy" or by most "pairs"; None takes
-    the structures in nested/ where there are any, and goes by energy elsewhere.
+    Args:
+        path: A folder with NAME.fa, NAME.shape and NAME.ct for each RNA, or a FASTA file beside
+            .dot and .shape files of the same records.
+        families: A table of name and family, in place of the folder's families.tsv. With neither,
+            each RNA is a family of its own.
+        nesting: Remove pseudoknots by "energy" or by most "pairs". None takes the structures in
+            nested/ where there are any, and goes by energy elsewhere.
+        normalise, reagent: As for `load_profiles`, but by default the values stay as they are and
+            count as SHAPE. The commands use "auto" and None.
+
+    Returns:
+        A `Dataset`.
+
+    Raises:
+        InputError: An RNA lacks a file, or its files disagree.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> import pathlib, tempfile
+        >>> files = {"a.fa": ">a\\nGGGAAACCC", "a.shape": "4 1.5", "a.dbn": "GGGAAACCC\\n(((...)))"}
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = [pathlib.Path(folder, name).write_text(text) for name, text in files.items()]
+        ...     rm.load_dataset(folder)
+        <Dataset of 1 RNAs in 1 families>
     """
     if nesting not in (None, *NESTINGS):
         raise InputError(f"pseudoknots are removed by {' or '.join(NESTINGS)}, not {nesting!r}")

@@ -13,7 +13,25 @@ from rnastructure_markov.core.structure import Structure
 
 @dataclass(frozen=True, eq=False)
 class ReferenceRna:
-    """`reference` may hold pseudoknots; `nested` is the same structure without them."""
+    """A probed RNA with its known structure.
+
+    Args:
+        name: Distinct within its dataset.
+        family: Cross-validation leaves out the RNAs of a family together.
+        sequence, reactivities, reagent: As in a `Profile`.
+        reference: The known `Structure`, which may hold pseudoknots.
+        nested: The same without them.
+
+    Raises:
+        InputError: The lengths differ, or `nested` has crossing pairs.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("(((...)))")
+        >>> rna = rm.ReferenceRna("a", "hairpins", "GGGAAACCC", [0.5] * 9, known, known)
+        >>> len(rna)
+        9
+    """
 
     name: str
     family: str
@@ -44,7 +62,21 @@ class ReferenceRna:
 
 
 class Dataset:
-    """RNAs with distinct names, in order. Index it by name."""
+    """RNAs with distinct names, in order. Iterate over it, or index it by name.
+
+    Args:
+        rnas: `ReferenceRna` records.
+
+    Raises:
+        InputError: There are none, or two have one name.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> known = rm.Structure.from_dot_bracket("(((...)))")
+        >>> rna = rm.ReferenceRna("a", "hairpins", "GGGAAACCC", [0.5] * 9, known, known)
+        >>> rm.Dataset([rna]).families
+        ['hairpins']
+    """
 
     def __init__(self, rnas: Iterable[ReferenceRna]) -> None:
         self._rnas: dict[str, ReferenceRna] = {}

@@ -48,7 +48,23 @@ def fetch_weeks(
     base_url: str = BASE_URL,
     progress: Progress = no_progress,
 ) -> Dataset:
-    """Return the Weeks set, downloading what the cache lacks. Mind its LICENCE."""
+    """Download the paper's benchmark, the Weeks set. It is free for non-commercial research only.
+
+    Args:
+        cache: The folder that keeps the downloads; by default one in your cache folder.
+        base_url: A mirror of the source repository.
+        progress: A function that is given the fraction done.
+
+    Returns:
+        A `Dataset` of 34 RNAs.
+
+    Raises:
+        RnaMarkovError: A file can't be fetched, or has the wrong checksum.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> weeks = rm.fetch_weeks()  # doctest: +SKIP
+    """
     folder = Path(default_cache() if cache is None else cache, "weeks-source")
     sources = _sources()
     rnas = []

@@ -1,13 +1,12 @@
 """What CT, BPSEQ and dot-bracket files share: partner columns, and energies in titles."""
 
 import re
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.formats.records import Record
@@ -78,10 +77,6 @@ def read_partner_rows(
             one_sided.append(f"{i + start}-{partner}")
     if one_sided:
         listed = ", ".join(one_sided[:8]) + (", …" if len(one_sided) > 8 else "")
-        warnings.warn(
-            f"{source.name}: listed from one side only, and read as pairs: {listed}",
-            InputWarning,
-            stacklevel=2,
-        )
+        warn(f"{source.name}: listed from one side only, and read as pairs: {listed}")
     structure = Structure(np.array(partners, dtype=np.int32))
     return titled(source, title, sequence=sequence, structure=structure, start=start)

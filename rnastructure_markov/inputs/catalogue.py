@@ -12,7 +12,7 @@ from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.output import safe_file_name
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.registry import Choices, endings, format_of, read_records
-from rnastructure_markov.formats.source import Readable, Source, without_compression
+from rnastructure_markov.formats.source import Readable, Source, as_source, without_compression
 from rnastructure_markov.formats.table.cells import is_number, is_value
 from rnastructure_markov.formats.table.columns import is_header
 from rnastructure_markov.formats.table.reading import split_lines
@@ -31,6 +31,11 @@ _ROWS_TO_JUDGE = 60
 def is_folder(path: Readable) -> bool:
     """Whether the path is that of a folder."""
     return isinstance(path, str | os.PathLike) and os.fspath(path) != "-" and Path(path).is_dir()
+
+
+def opened(path: Readable) -> Source | Path:
+    """A Source can be read twice even if it is a pipe; a Path here is a folder."""
+    return Path(str(path)) if is_folder(path) else as_source(path)
 
 
 def files_by_stem(folder: Readable, endings: tuple[str, ...]) -> dict[str, str]:

@@ -10,11 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rnastructure_markov.formats.source import Source
-from rnastructure_markov.inputs.catalogue import (
-    PROFILE_ENDINGS,
-    SEQUENCE_ENDINGS,
-    files_by_stem,
-)
+from rnastructure_markov.inputs.catalogue import PROFILE_ENDINGS, SEQUENCE_ENDINGS, files_by_stem
 
 _BLOCK = 1 << 20
 

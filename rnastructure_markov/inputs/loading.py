@@ -32,11 +32,41 @@ class Unloaded:
 def load_profiles(
     input: Readable, shape: Readable | None = None, **options: Unpack[ReadOptions]
 ) -> Iterator[Profile]:
-    """Yield a profile for each RNA of `input`, ready for folding; raise at the first bad one.
+    """Read each RNA of a file or folder, checked and normalised as the commands do.
 
-    `input` is a sequence or structure file, a file with both sequences and reactivities, a folder
-    of these, or "-". `shape` is a reactivity file, or a folder of them named after the RNAs.
-    Whatever is done to the data is told in an InputWarning, and kept in `Profile.notes`.
+    Whatever is done to the data is told in an `InputWarning`, and kept in `Profile.notes`.
+
+    Args:
+        input: A file of sequences or structures, a file with both sequences and reactivities, a
+            folder of such files, or "-" for standard input.
+        shape: A file of reactivities, or a folder of them that are named after the RNAs.
+        replicates: More files of reactivities. Each is normalised, and then they are averaged.
+        input_format: The name of the format, such as "ct", if it isn't told rightly by the content.
+        record: One record of many, by name or by number from 1.
+        column: The column of a table that has the values, by heading or by number from 1.
+        offset: Is added to the positions of the reactivities.
+        region: "START-END", counting from 1. Only these positions are kept.
+        normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
+        reagent: "shape" or "dms". By default the file and its values tell.
+        keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
+        sequence_only: Leave out the reactivities that `input` holds.
+        need_sequence: If False, values with no sequence get one of N.
+        longest: Refuse an RNA of more nucleotides.
+
+    Yields:
+        A `Profile` for each RNA, in order.
+
+    Raises:
+        InputError: At the first record that can't be used, with its file and line.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "rnas.fa")
+        ...     _ = path.write_text(">one\\nGGGAAAUCCC\\n>two\\nGCGCUUCGGCGC\\n")
+        ...     [profile.name for profile in rm.load_profiles(path)]
+        ['one', 'two']
     """
     passed_over, loaded = None, False
     for result in try_profiles(input, shape, **options):
@@ -58,7 +88,40 @@ def load_profiles(
 def load_profile(
     input: Readable, shape: Readable | None = None, **options: Unpack[ReadOptions]
 ) -> Profile:
-    """Return the one profile of `input`; if it has more, `record` must choose."""
+    """Read one RNA, checked and normalised as the commands do.
+
+    Args:
+        input: A file of sequences or structures, a file with both sequences and reactivities, a
+            folder of such files, or "-" for standard input.
+        shape: A file of reactivities, or a folder of them that are named after the RNAs.
+        replicates: More files of reactivities. Each is normalised, and then they are averaged.
+        input_format: The name of the format, such as "ct", if it isn't told rightly by the content.
+        record: One record of many, by name or by number from 1.
+        column: The column of a table that has the values, by heading or by number from 1.
+        offset: Is added to the positions of the reactivities.
+        region: "START-END", counting from 1. Only these positions are kept.
+        normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
+        reagent: "shape" or "dms". By default the file and its values tell.
+        keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
+        sequence_only: Leave out the reactivities that `input` holds.
+        need_sequence: If False, values with no sequence get one of N.
+        longest: Refuse an RNA of more nucleotides.
+
+    Returns:
+        Its `Profile`, which every folding and drawing function takes.
+
+    Raises:
+        InputError: A file can't be used, or holds several RNAs and no `record` is given.
+
+    Example:
+        >>> import rnastructure_markov as rm
+        >>> import pathlib, tempfile
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "rnas.fa")
+        ...     _ = path.write_text(">one\\nGGGAAAUCCC\\n>two\\nGCGCUUCGGCGC\\n")
+        ...     rm.fold(rm.load_profile(path, record="two")).structure
+        '((((....))))'
+    """
     profiles = load_profiles(input, shape, **options)
     first, second = next(profiles), next(profiles, None)
     if second is not None:

@@ -1,12 +1,11 @@
 """Ways of calling the folder that the pipelines and commands share."""
 
-import warnings
 from typing import TypedDict, Unpack
 
 import numpy as np
 import numpy.typing as npt
 
-from rnastructure_markov.core.errors import InputError, InputWarning
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.progress import stage
@@ -37,7 +36,7 @@ def warn_of_idle_options(profile: Profile, options: EnergyOptions) -> None:
         message = "--slope and --intercept have no effect on this model; --model deigan has them"
     else:
         return
-    warnings.warn(message, InputWarning, stacklevel=1)
+    warn(message)
 
 
 def _uses_slope(model: ModelLike | None, reagent: str) -> bool:

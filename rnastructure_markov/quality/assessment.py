@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rnastructure_markov.core import statistics
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
@@ -79,7 +80,7 @@ def assess(
     if reference is not None:
         against = "reference"
         shift = shift_against_structure(profile.sequence, values, reference)
-        auc = _auc(values[reference.partners < 0], values[reference.partners >= 0])
+        auc = None if np.isnan(found := statistics.auc(reference.partners < 0, values)) else found
     elif fold and with_data >= FEWEST_VALUES and len(profile) <= _LONGEST_FOLDED:
         from rnastructure_markov.folding.ensemble import partition
 
@@ -106,14 +107,6 @@ def assess(
         shift=shift,
         concerns=tuple(concerns),
     )
-
-
-def _auc(unpaired: FloatArray, paired: FloatArray) -> float | None:
-    unpaired, paired = ranked(unpaired), ranked(paired)[::-1]
-    if not len(unpaired) or not len(paired):
-        return None
-    below = np.searchsorted(paired, unpaired, "left") + np.searchsorted(paired, unpaired, "right")
-    return float(below.mean()) / 2 / len(paired)
 
 
 def _describe(shift: Shift, start: int, against: str | None) -> str:
