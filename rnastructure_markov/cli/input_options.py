@@ -47,6 +47,13 @@ ColumnOption = Annotated[
     str | None,
     typer.Option(metavar="NAME|NUMBER", help="The column of a table that has the reactivities."),
 ]
+PositionColumnOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME|NUMBER", help="The column of a table that has the positions."),
+]
+SheetOption = Annotated[
+    str | None, typer.Option(metavar="NAME|NUMBER", help="The sheet of a workbook to read.")
+]
 OffsetOption = Annotated[
     int, typer.Option(metavar="N", help="Add N to each position in the reactivity file.")
 ]
@@ -74,6 +81,8 @@ class Reading:
     input_format: FormatOption = None
     record: RecordOption = None
     column: ColumnOption = None
+    position_column: PositionColumnOption = None
+    sheet: SheetOption = None
     offset: OffsetOption = 0
     region: Annotated[
         str | None, typer.Option(metavar="START-END", help="Keep only these positions.")

@@ -11,8 +11,10 @@ from rnastructure_markov.cli.input_options import (
     FormatOption,
     Inputs,
     OffsetOption,
+    PositionColumnOption,
     Reading,
     RecordOption,
+    SheetOption,
 )
 from rnastructure_markov.cli.output_options import OutputOption, open_output
 from rnastructure_markov.inputs.inspection import Description, describe_file
@@ -30,6 +32,8 @@ def command(
     input_format: FormatOption = None,
     record: RecordOption = None,
     column: ColumnOption = None,
+    position_column: PositionColumnOption = None,
+    sheet: SheetOption = None,
     offset: OffsetOption = 0,
     fold: Annotated[
         bool,
@@ -46,6 +50,8 @@ def command(
         input_format=input_format,
         record=record,
         column=column,
+        position_column=position_column,
+        sheet=sheet,
         offset=offset,
         fold=fold,
     )

@@ -42,6 +42,8 @@ class Rows:
     reagent: str | None = None  # if the file says: "shape", "dms", "none" or another's name
     rates: FloatArray | None = None  # the raw rates behind normalised values, if it has both
     primers: Positions | None = None  # the indices of the rows that lie under a primer
+    normalised: bool = False  # the file declares its own normalisation, so no scale is refused
+    column: str | None = None  # the heading, or else the number, of the column that was read
 
     def error(self, message: str, row: int = 0) -> InputError:
         """Return an error that names the file and the line of a row."""
@@ -64,6 +66,7 @@ class Record:
     start: int = 1  # the number that the file gives the first nucleotide
     named: bool = True  # False if the name is only that of the file
     case_matters: bool = False  # lower case means forced unpaired
+    notes: tuple[str, ...] = ()  # for the user: what was chosen, or passed over, in reading it
     fault: InputError | None = None  # why it is unusable; later records may still be good
 
     def checked_sequence(self) -> str:

@@ -48,6 +48,8 @@ class Choices(TypedDict, total=False):
 
     format: str | None
     column: str | None
+    position_column: str | None
+    sheet: str | None
 
 
 def endings(*holding: Holds) -> tuple[str, ...]:
@@ -97,7 +99,9 @@ def read_records(path: Readable, **choices: Unpack[Choices]) -> Iterator[Record]
         raise source.error(format.refusal)
     given = {option: choice for option, choice in choices.items() if choice is not None}
     for option in given.keys() - set(format.choices):
-        raise source.error(f"--{option} doesn't apply to this file, whose format is {format.name}")
+        raise source.error(
+            f"--{option.replace('_', '-')} doesn't apply to this file ({format.name})"
+        )
     return format.read(source, **given)
 
 

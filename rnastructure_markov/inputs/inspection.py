@@ -18,7 +18,8 @@ from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.inputs.catalogue import FileCatalogue, peek, select
 from rnastructure_markov.inputs.matching import fill_in_sequence
 from rnastructure_markov.inputs.options import Reading, ReadOptions
-from rnastructure_markov.inputs.preparation import evident_reagent, place_on, settle
+from rnastructure_markov.inputs.placing import place_on
+from rnastructure_markov.inputs.settling import evident_reagent, settle
 from rnastructure_markov.quality.assessment import assess
 
 Description = dict[str, Any]
@@ -119,6 +120,8 @@ def _describe_record(entry: Record, holder: Record) -> Description:
     if entry.structure is not None:
         description["pairs"] = len(entry.structure.pairs)
         description["has_crossing_pairs"] = not entry.structure.is_nested
+    if entry.notes:
+        description["when_read"] = list(entry.notes)
     if entry.energy is not None:
         description["energy"] = entry.energy
     return description
@@ -150,6 +153,7 @@ def _describe_data(
     quality = assess(profile, reference, fold=fold and has_letters)
     shift = quality.shift
     return {
+        "column": placed.rows.column,
         "with_data": len(measured),
         "first_position_with_data": int(measured[0]) + 1 if len(measured) else None,
         "first_value": float(values[measured[0]]) if len(measured) else None,
@@ -165,6 +169,6 @@ def _describe_data(
         "shifted_stretch": [k + holder.start for k in shift.stretch]
         if shift and shift.stretch
         else None,
-        "when_folded": placed.notes,
+        "when_folded": [note for note in placed.notes if note not in entry.notes],
         "concerns": list(quality.concerns),
     }

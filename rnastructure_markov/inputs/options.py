@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypedDict
+from typing import TypedDict, cast
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.description import Holds
@@ -20,10 +20,13 @@ class ReadOptions(TypedDict, total=False):
     input_format: str | None
     record: str | int | None
     column: str | int | None
+    position_column: str | int | None
+    sheet: str | int | None
     offset: int
     region: str | None
     normalise: str
     reagent: str | None
+    any_scale: bool
     keep_unit_scale: bool
     sequence_only: bool
     need_sequence: bool
@@ -38,10 +41,13 @@ class Reading:
     input_format: str | None = None
     record: str | int | None = None
     column: str | int | None = None
+    position_column: str | int | None = None
+    sheet: str | int | None = None
     offset: int = 0
     region: str | None = None
     normalise: str = "auto"
     reagent: str | None = None
+    any_scale: bool = False  # the model gives the same result on any scale, so none is refused
     keep_unit_scale: bool = False  # leave winsorised values from 0 to 1, for writing them out
     sequence_only: bool = False  # leave out the reactivities that the input holds
     need_sequence: bool = True  # if False, a file of values alone gets a sequence of N
@@ -59,12 +65,16 @@ class Reading:
 
     def choices(self, apart: bool) -> tuple[Choices, Choices]:
         """Those for the input, and for the reactivity files, which may be `apart` from it."""
-        column = None if self.column is None else str(self.column)
+        chosen = {key: getattr(self, key) for key in ("column", "position_column", "sheet")}
+        table = cast(
+            Choices, {key: str(value) for key, value in chosen.items() if value is not None}
+        )
+        named = Choices(format=self.input_format)
         if not apart:
-            return Choices(format=self.input_format, column=column), Choices(column=column)
+            return named | table, table
         if self.input_format and format_named(self.input_format).holds is Holds.REACTIVITIES:
-            return Choices(), Choices(format=self.input_format, column=column)
-        return Choices(format=self.input_format), Choices(column=column)
+            return Choices(), named | table
+        return named, table
 
 
 def parse_region(region: str) -> tuple[int, int]:
