@@ -87,6 +87,13 @@ class Reading:
     region: Annotated[
         str | None, typer.Option(metavar="START-END", help="Keep only these positions.")
     ] = None
+    mask: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="START-END",
+            help="Ignore the reactivities here, as under a primer. May be repeated.",
+        ),
+    ] = None
 
     def options(self) -> ReadOptions:
         """The keyword options of `load_profiles`."""

@@ -6,6 +6,9 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.sequence import N, encode
 from rnastructure_markov.formats.records import Positions, Rows
 
+# A profile that is out of register with its own letters is so by no more than this.
+LARGEST_SLIP = 3
+
 
 def locate(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Positions:
     """Return each row's 0-based index in the sequence, whose first nucleotide is number `start`.
@@ -25,11 +28,13 @@ def locate(rows: Rows, sequence: str, start: int = 1, offset: int = 0) -> Positi
         _refuse_repeats(rows, rows.positions)
     shifted = indices + offset
     outside = (shifted < 0) | (shifted >= length)
-    # An offset that renumbers the rows makes the letters agree; one that corrects the register
-    # moves the values away from letters that agreed.
+    # An offset that renumbers the rows makes the letters agree; a small one that corrects the
+    # register moves the values away from letters that agreed.
     mismatch = first_mismatch(rows, shifted, sequence)
     if mismatch is not None and not (
-        offset and indices.max() < length and first_mismatch(rows, indices, sequence) is None
+        0 < abs(offset) <= LARGEST_SLIP
+        and indices.max() < length
+        and first_mismatch(rows, indices, sequence) is None
     ):
         assert rows.letters is not None
         raise rows.error(

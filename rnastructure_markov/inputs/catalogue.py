@@ -12,7 +12,7 @@ from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.output import safe_file_name
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.registry import Choices, endings, format_of, read_records
-from rnastructure_markov.formats.source import Readable, Source, without_compression
+from rnastructure_markov.formats.source import Readable, Source, as_source, without_compression
 from rnastructure_markov.formats.table.cells import is_number, is_value
 from rnastructure_markov.formats.table.columns import is_header
 from rnastructure_markov.formats.table.reading import split_lines
@@ -24,6 +24,7 @@ SEQUENCE_ENDINGS = endings(Holds.SEQUENCES, Holds.STRUCTURES)
 PROFILE_ENDINGS = endings(Holds.REACTIVITIES)
 _ANY_TEXT = (".csv", ".tsv", ".out", ".dat", ".txt")
 _COLOUR_FILES = ("_varna_colors.txt", "_ribosketch_colors.txt")  # ShapeMapper's, for drawing
+_SHAPEMAPPER_ENDINGS = (".map", "_profile.txt")
 _NAMES_SHOWN = 5
 _ROWS_TO_JUDGE = 60
 
@@ -33,24 +34,48 @@ def is_folder(path: Readable) -> bool:
     return isinstance(path, str | os.PathLike) and os.fspath(path) != "-" and Path(path).is_dir()
 
 
-def files_by_stem(folder: Readable, endings: tuple[str, ...]) -> dict[str, str]:
-    """Return the name of the file to read for each stem in a folder."""
+def opened(path: Readable) -> Source | Path:
+    """A Source can be read twice even if it is a pipe; a Path here is a folder."""
+    return Path(str(path)) if is_folder(path) else as_source(path)
+
+
+def files_by_stem(folder: Readable, endings: tuple[str, ...]) -> dict[str, list[str]]:
+    """Return the names of each stem's files in a folder, in the order of `endings`."""
     assert isinstance(folder, str | os.PathLike)
-    best: dict[str, tuple[int, str]] = {}
+    found: dict[str, list[tuple[int, str]]] = {}
     with os.scandir(folder) as entries:
         for entry in entries:
             plain = without_compression(entry.name)
             if plain.lower().endswith(endings) and plain[0] != "." and not entry.is_dir():
                 rank = next(r for r, ending in enumerate(endings) if plain.lower().endswith(ending))
-                stem = plain[: -len(endings[rank])]
-                best[stem] = min(best.get(stem, (rank, entry.name)), (rank, entry.name))
-    return {stem: name for stem, (_, name) in best.items()}
+                stem = plain[: len(plain) - len(endings[rank])]
+                found.setdefault(stem, []).append((rank, entry.name))
+    return {stem: [name for _, name in sorted(files)] for stem, files in found.items()}
 
 
-def drop_strays(folder: Path, files: dict[str, str]) -> list[str]:
+def profile_files(folder: Readable, reagent: str | None) -> dict[str, list[str]]:
+    """Return the reactivity files of each stem, first the one that is read."""
+    return files_by_stem(folder, (".dms",) * (reagent == "dms") + PROFILE_ENDINGS)
+
+
+def unknown_files(folder: Path) -> list[str]:
+    """Return the names in a folder whose endings are those of no format."""
+    names = (name for names in files_by_stem(folder, ("",)).values() for name in names)
+    known = SEQUENCE_ENDINGS + PROFILE_ENDINGS
+    return sorted(name for name in names if not without_compression(name).lower().endswith(known))
+
+
+def drop_strays(folder: Path, files: dict[str, list[str]]) -> list[str]:
     """Remove notes, logs and sample sheets from `files_by_stem`, and return their names."""
-    strays = [stem for stem, name in files.items() if _is_stray(folder / name)]
-    return sorted(files.pop(stem) for stem in strays)
+    strays = [stem for stem, names in files.items() if _is_stray(folder / names[0])]
+    return sorted(name for stem in strays for name in files.pop(stem))
+
+
+def not_read(names: list[str]) -> tuple[str, ...]:
+    """The note, if one is due, that only the first of an RNA's files was read."""
+    if len(names) < 2:
+        return ()
+    return (f"of its files, {names[0]} was read, and not {listed(names[1:])}",)
 
 
 def _is_stray(path: Path) -> bool:
@@ -222,40 +247,49 @@ class FolderCatalogue:
 
     only = None
 
-    def __init__(
-        self, folder: Readable, choices: Choices, files: dict[str, str] | None = None
-    ) -> None:
-        """`files`, by stem, narrows it to some of the folder's."""
-        self._folder, self._choices = Path(str(folder)), choices
-        self._files = files_by_stem(folder, PROFILE_ENDINGS) if files is None else files
-        self._unused = dict.fromkeys(self._files)
+    def __init__(self, folder: Readable, choices: Choices, files: dict[str, list[str]]) -> None:
+        """`files` are some or all of its `profile_files`."""
+        self._folder, self._choices, self._files = Path(str(folder)), choices, files
+        self._unused = dict.fromkeys(files)
         self._takers: dict[str, str] = {}
-        if files is None and not self._files:
-            raise InputError("this folder has no reactivity files", self._folder)
+        # ShapeMapper writes SAMPLE_NAME.map. Such files have letters, so a false match shows.
+        self._by_last_words: dict[str, list[str]] = {}
+        for stem, names in files.items():
+            if without_compression(names[0]).lower().endswith(_SHAPEMAPPER_ENDINGS):
+                for cut in (k + 1 for k, letter in enumerate(stem) if letter == "_"):
+                    self._by_last_words.setdefault(stem[cut:], []).append(stem)
 
-    def stem_for(self, name: str) -> str | None:
-        """Return the stem of the file named after this RNA, if there is one."""
-        return next((stem for stem in _stems(name) if stem in self._files), None)
+    def stems_for(self, name: str) -> list[str]:
+        """Return the stems of the files that are named after this RNA."""
+        for stem in _stems(name):
+            if stem in self._files:
+                return [stem]
+        return next(filter(None, map(self._by_last_words.get, _stems(name))), [])
 
     def find(self, name: str) -> Record | None:
         """Return the record in the file named after this RNA, if there is one."""
-        if (stem := self.stem_for(name)) is None:
+        if not (stems := self.stems_for(name)):
             return None
-        self._unused.pop(stem, None)
-        path = self._folder / self._files[stem]
+        if len(stems) > 1:
+            files = listed(sorted(self._files[stem][0] for stem in stems))
+            raise InputError(f"{files} all match {name!r}; keep one sample a folder", self._folder)
+        self._unused.pop(stem := stems[0], None)
+        path = self._folder / self._files[stem][0]
         only, records = peek(read_records(path, **self._choices))
         # "tRNA Phe" and "tRNA Asp" both lead to tRNA.shape, which can be of one of them only.
         if only and (first := self._takers.setdefault(stem, name)) != name and name != stem:
             raise InputError(
                 f"both {first!r} and {name!r} match this file; give them distinct first words", path
             )
-        return only or select(records, name)
+        found = only or select(records, name)
+        found.notes += not_read(self._files[stem])
+        return found
 
     def unused(self) -> list[str]:
         """Return the files that nobody asked for."""
         files = {stem: self._files[stem] for stem in sorted(self._unused)}
         drop_strays(self._folder, files)
-        return list(files.values())
+        return [names[0] for names in files.values()]
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -11,9 +11,9 @@ import numpy as np
 
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.inputs.catalogue import (
-    PROFILE_ENDINGS,
     SEQUENCE_ENDINGS,
     files_by_stem,
+    profile_files,
 )
 
 _BLOCK = 1 << 20
@@ -24,13 +24,13 @@ class Content(NamedTuple):
     records: int | None  # an estimate, if the format allows a quick one
 
 
-def content_of(source: Source | Path) -> Content:
+def content_of(source: Source | Path, reagent: str | None = None) -> Content:
     """Read a file, or the files that would be read in a folder."""
     digest = hashlib.sha256()
     if isinstance(source, Path):
         sequences = files_by_stem(source, SEQUENCE_ENDINGS)
-        profiles = files_by_stem(source, PROFILE_ENDINGS)
-        for name in sorted([*sequences.values(), *profiles.values()]):
+        profiles = profile_files(source, reagent)
+        for name in sorted(names[0] for names in (*sequences.values(), *profiles.values())):
             digest.update(f"{name!r} {_file_checksum(source / name)}\n".encode())
         return Content(digest.hexdigest(), len(sequences.keys() | profiles.keys()))
     headers, last = 0, b"\n"

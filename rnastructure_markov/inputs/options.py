@@ -24,6 +24,7 @@ class ReadOptions(TypedDict, total=False):
     sheet: str | int | None
     offset: int
     region: str | None
+    mask: str | Sequence[str] | None
     normalise: str
     reagent: str | None
     any_scale: bool
@@ -45,6 +46,7 @@ class Reading:
     sheet: str | int | None = None
     offset: int = 0
     region: str | None = None
+    mask: str | Sequence[str] | None = None
     normalise: str = "auto"
     reagent: str | None = None
     any_scale: bool = False  # the model gives the same result on any scale, so none is refused
@@ -62,6 +64,12 @@ class Reading:
             raise InputError("replicates must be a list of files, even if there is one")
         if self.region:
             parse_region(str(self.region))
+        self.masks()
+
+    def masks(self) -> list[tuple[int, int]]:
+        """The first and last position of each stretch whose values are left out."""
+        texts = [self.mask] if isinstance(self.mask, str) else self.mask or ()
+        return [parse_region(str(text), "--mask") for text in texts]
 
     def choices(self, apart: bool) -> tuple[Choices, Choices]:
         """Those for the input, and for the reactivity files, which may be `apart` from it."""
@@ -77,9 +85,9 @@ class Reading:
         return named, table
 
 
-def parse_region(region: str) -> tuple[int, int]:
+def parse_region(region: str, option: str = "--region") -> tuple[int, int]:
     """Read START-END, as people type it."""
     found = re.fullmatch(r"(\d{1,10})(?:-|–|:|\.\.)(\d{1,10})", re.sub(r"[,\s]", "", region))
     if not found or int(found[1]) > int(found[2]):
-        raise InputError(f"--region must be START-END, such as 100-250, not {region!r}")
+        raise InputError(f"{option} must be START-END, such as 100-250, not {region!r}")
     return int(found[1]), int(found[2])

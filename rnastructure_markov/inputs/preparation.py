@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.inputs.options import Reading, parse_region
-from rnastructure_markov.inputs.placing import Placed, place_on
+from rnastructure_markov.inputs.placing import Placed, place_on, renumbers
 from rnastructure_markov.inputs.settling import settle
 from rnastructure_markov.quality import scale as normalisation
 
@@ -16,14 +18,19 @@ def prepare(record: Record, data: Sequence[Record], reading: Reading) -> Profile
     """Return an RNA's profile, given a record of reactivities for each replicate."""
     sequence = record.checked_sequence()
     parts = [place_on(record, each, reading.offset) for each in data]
+    start = record.start + reading.offset * (record in data and renumbers(record, reading.offset))
     for part, each in zip(parts, data, strict=True):
         try:
+            for first, last in reading.masks():
+                _mask(part, first, last, start)
             settle(part, reading)
         except InputError as error:
             raise type(error)(f"{each.name!r}: {error}", each.path) from None
     if not parts and not record.rows:
-        if reading.offset or reading.column:
-            raise InputError("--offset and --column need reactivities; give them with --shape")
+        if reading.offset or reading.column or reading.mask:
+            raise InputError(
+                "--offset, --column and --mask need reactivities; give them with --shape"
+            )
         if reading.normalise in normalisation.METHODS:
             raise InputError("--normalise needs reactivities; give them with --shape")
     merged = _averaged(record, parts) if parts else None
@@ -34,12 +41,27 @@ def prepare(record: Record, data: Sequence[Record], reading: Reading) -> Profile
         merged.errors if merged else None,
         reagent=merged.reagent if merged else reading.reagent or "shape",
         notes=(*record.notes, *(merged.notes if merged else ())),
-        start=record.start,
+        start=start,
         structure=record.structure,
         case_matters=record.case_matters,
         primers=merged.primers if merged else (),
     )
     return cut_region(profile, reading.region) if reading.region else profile
+
+
+def _mask(placed: Placed, first: int, last: int, start: int) -> None:
+    """Comes before normalising, so that a primer's values don't set the scale."""
+    length = len(placed.values)
+    masked = range(max(first - start, 0), min(last - start + 1, length))
+    if not masked:
+        raise InputError(
+            f"--mask {first}-{last} is outside the sequence, which runs from {start} "
+            f"to {start + length - 1}"
+        )
+    for track in (placed.values, placed.errors, placed.rates):
+        if track is not None:
+            track[masked.start : masked.stop] = np.nan
+    placed.primers = tuple(sorted({*placed.primers, *masked}))
 
 
 def _averaged(record: Record, parts: list[Placed]) -> Placed:

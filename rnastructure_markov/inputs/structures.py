@@ -1,7 +1,9 @@
 """Profiles together with structures that the user supplies."""
 
 import os
+import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Unpack
 
 import numpy as np
@@ -12,11 +14,11 @@ from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.dot_bracket import is_structure_line
-from rnastructure_markov.formats.records import NamedStructure
-from rnastructure_markov.formats.registry import format_of, read_structures
+from rnastructure_markov.formats.records import NamedStructure, structures_in
+from rnastructure_markov.formats.registry import format_of, read_records
 from rnastructure_markov.formats.source import Readable, Source, as_source
-from rnastructure_markov.inputs.catalogue import is_folder, same_name
-from rnastructure_markov.inputs.loading import load_profiles
+from rnastructure_markov.inputs.catalogue import opened, same_name, select
+from rnastructure_markov.inputs.loading import load_profile, load_profiles
 from rnastructure_markov.inputs.options import ReadOptions
 from rnastructure_markov.inputs.preparation import cut_region
 
@@ -28,23 +30,49 @@ def with_structures(
 
     `structure` is a file or dot-bracket text; without it, the structures are those in `input`.
     """
-    source = input if is_folder(input) else Source(input)
+    source, shape = opened(input), shape and opened(shape)
     region = options.get("region")
     if structure and (pairing := structure_in_text(structure)):
         for whole in load_profiles(source, shape, **(options | {"region": None})):
             yield _cut(whole, pairing, region) if region else (whole, pairing)
         return
-    profiles = load_profiles(source, shape, **options)
+    wanted = options.get("record")
     if structure is not None:
-        yield from _matched(profiles, Source(structure), cut=bool(region))
-    elif isinstance(source, Source) and format_of(source).holds is Holds.STRUCTURES:
-        # A profile keeps only its first structure.
-        yield from _matched(profiles, source, cut=bool(region))
+        file, (profiles, wanted) = Source(structure), _profiles_and_choice(source, shape, options)
+        yield from _matched(profiles, file, bool(region), wanted)
+        return
+    profiles = load_profiles(source, shape, **options)
+    holds = isinstance(source, Source) and format_of(source, options.get("input_format")).holds
+    if holds is Holds.STRUCTURES and not str(wanted).isdecimal():
+        # A profile keeps only one structure.
+        yield from _matched(profiles, as_source(source), cut=bool(region))
     else:
         for profile in profiles:
             if profile.structure is None:
                 raise InputError(f"{profile.name!r} has no structure; give --structure", input)
             yield profile, profile.structure
+
+
+def _profiles_and_choice(
+    input: Readable, shape: Readable | None, options: ReadOptions
+) -> tuple[Iterator[Profile], str | None]:
+    """With one RNA and one profile, `record` is left to choose among the structures."""
+    if (wanted := options.get("record")) is not None:
+        with suppress(InputError), warnings.catch_warnings(action="ignore"):
+            load_profile(input, shape, **(options | {"record": None}))
+            options, choice = options | {"record": None}, str(wanted)
+            return load_profiles(input, shape, **options), choice
+    return load_profiles(input, shape, **options), None
+
+
+def profile_with_structure(
+    input: str, structure: str, shape: Readable | None, **options: Unpack[ReadOptions]
+) -> tuple[Profile, Structure]:
+    """Return the one profile of `input`, with the first of its structures in `structure`."""
+    (profile, pairing), *others = with_structures(input, structure, shape, **options)
+    if any(other is not profile for other, _ in others):
+        raise InputError("there is more than one record; choose one with --record", input)
+    return profile, pairing
 
 
 def _cut(whole: Profile, pairing: Structure, region: str) -> tuple[Profile, Structure]:
@@ -68,14 +96,15 @@ def read_reference(profile: Profile, path: Readable) -> Structure:
 
 
 def _matched(
-    profiles: Iterable[Profile], file: Source, cut: bool = False
+    profiles: Iterable[Profile], file: Source, cut: bool = False, wanted: str | None = None
 ) -> Iterator[tuple[Profile, Structure]]:
     """Match by sequence, and among equal sequences by name.
 
     With `cut`, a profile of a region also matches a structure of the whole RNA.
     """
     by_sequence: dict[bytes, list[NamedStructure]] = {}
-    for entry in read_structures(file):
+    records = read_records(file)
+    for entry in structures_in(records if wanted is None else [select(records, wanted)]):
         by_sequence.setdefault(encode(entry.sequence).tobytes(), []).append(entry)
     for profile in profiles:
         letters = encode(profile.sequence).tobytes()
