@@ -48,8 +48,9 @@ class Batch:
     Args:
         input, shape: As for `load_profiles`.
         job: A `BatchJob`, with the options of folding and the files to write.
-        replicates, input_format, record, column, offset, region, normalise, reagent,
-            keep_unit_scale, sequence_only, need_sequence, longest: As for `load_profiles`.
+        replicates, input_format, record, column, position_column, sheet, offset, region, mask,
+            normalise, reagent, any_scale, keep_unit_scale, sequence_only, need_sequence, longest:
+            As for `load_profiles`.
 
     Raises:
         InputError: An option or a whole file can't be used. A bad record only fails in the summary.
@@ -81,7 +82,7 @@ class Batch:
         self._shape = None if shape is None else opened(shape)
         self._replicates = [opened(path) for path in reading.pop("replicates", ())]
         self._reading = reading
-        self._content = content_of(self._input)
+        self._content = content_of(self._input, reading.get("reagent"))
 
     @property
     def expected_records(self) -> int | None:
@@ -146,7 +147,7 @@ class Batch:
         return {
             "program version": __version__,
             "input": self._content.checksum,
-            "--shape": self._shape and content_of(self._shape).checksum,
+            "--shape": self._shape and content_of(self._shape, self._reading.get("reagent")).checksum,
             "--replicate": [content_of(source).checksum for source in self._replicates],
             **{f"--{key.replace('_', '-')}": describe(value) for key, value in settings.items()},
         }

@@ -10,7 +10,9 @@ from rnastructure_markov.cli.input_options import (
     ColumnOption,
     FormatOption,
     OffsetOption,
+    PositionColumnOption,
     RecordOption,
+    SheetOption,
 )
 from rnastructure_markov.cli.output_options import OutputOption
 from rnastructure_markov.formats.output import atomic_write
@@ -29,6 +31,8 @@ def command(
     input_format: FormatOption = None,
     record: RecordOption = None,
     column: ColumnOption = None,
+    position_column: PositionColumnOption = None,
+    sheet: SheetOption = None,
     offset: OffsetOption = 0,
     fold: Annotated[
         bool,
@@ -45,6 +49,8 @@ def command(
         input_format=input_format,
         record=record,
         column=column,
+        position_column=position_column,
+        sheet=sheet,
         offset=offset,
         fold=fold,
     )

@@ -19,7 +19,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.inputs.structures import read_reference, structure_in_text
+from rnastructure_markov.inputs.structures import profile_with_structure, read_reference, structure_in_text
 from rnastructure_markov.pipelines.folds import fold_with_ensemble
 from rnastructure_markov.pipelines.genome import default_max_distance, fold_genome
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
@@ -59,6 +59,14 @@ class Canvas:
 
         picture_format(self.output)
         return self.inputs.profile()
+
+    def profile_with(self, structure: str | None) -> tuple[Profile, Structure | None]:
+        """With the given structure, if any, which --record may choose among those of a file."""
+        input, reading = self.inputs.input, self.inputs.reading
+        if structure and reading.record and not structure_in_text(structure):
+            return profile_with_structure(input, structure, reading.shape, **reading.options())
+        profile = self.profile()
+        return profile, _given(profile, structure) if structure else None
 
     def draw(self, plot: Callable[..., "Picture"], *args: Any, **kw: Any) -> None:
         """Call a plotting function with the title, and save its picture."""
@@ -116,10 +124,9 @@ def _structure(
 
     if structure and predict:
         raise InputError("give --structure or --predict, not both")
-    profile = canvas.profile()
-    if structure:
+    profile, pairing = canvas.profile_with(structure)
+    if pairing is not None:
         _refuse_idle_options(folding, choice, "leave out --structure")
-        pairing = _given(profile, structure)
     elif profile.structure is not None and profile.structure.pairs and not predict:
         _refuse_idle_options(folding, choice, "INPUT has one, so add --predict")
         note("drawing the structure in the input file; --predict draws the prediction")
@@ -157,8 +164,8 @@ def _arcs(
     """Pair probabilities as arcs, over the structure."""
     from rnastructure_markov.plots.arcs import plot_arcs
 
-    profile = canvas.profile()
-    span, given = _span(profile, show), _given(profile, structure) if structure else None
+    profile, given = canvas.profile_with(structure)
+    span = _span(profile, show)
     prediction, ensemble = _run(fold_with_ensemble, profile, folding.options(), **choice.options())
     pairing = prediction.pairing if given is None else given
     canvas.draw(plot_arcs, ensemble, profile, structure=pairing, span=span)

@@ -44,10 +44,14 @@ def load_profiles(
         input_format: The name of the format, such as "ct", if it isn't told rightly by the content.
         record: One record of many, by name or by number from 1.
         column: The column of a table that has the values, by heading or by number from 1.
+        position_column: Likewise, the column that has the positions.
+        sheet: The sheet of a workbook, by name or by number from 1.
         offset: Is added to the positions of the reactivities.
         region: "START-END", counting from 1. Only these positions are kept.
+        mask: "START-END", or a list of them. The reactivities there count as missing.
         normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
         reagent: "shape" or "dms". By default the file and its values tell.
+        any_scale: Refuse no scale, as for a model that takes any.
         keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
         sequence_only: Leave out the reactivities that `input` holds.
         need_sequence: If False, values with no sequence get one of N.
@@ -98,10 +102,14 @@ def load_profile(
         input_format: The name of the format, such as "ct", if it isn't told rightly by the content.
         record: One record of many, by name or by number from 1.
         column: The column of a table that has the values, by heading or by number from 1.
+        position_column: Likewise, the column that has the positions.
+        sheet: The sheet of a workbook, by name or by number from 1.
         offset: Is added to the positions of the reactivities.
         region: "START-END", counting from 1. Only these positions are kept.
+        mask: "START-END", or a list of them. The reactivities there count as missing.
         normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
         reagent: "shape" or "dms". By default the file and its values tell.
+        any_scale: Refuse no scale, as for a model that takes any.
         keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
         sequence_only: Leave out the reactivities that `input` holds.
         need_sequence: If False, values with no sequence get one of N.
