@@ -17,8 +17,9 @@ find_package(Threads REQUIRED)
 # copy of an inline function to a processor that lacks it.
 function(add_kernel name vector_bytes)
   set(recursions kernel/ensemble.cpp kernel/evaluate.cpp kernel/minimum.cpp kernel/nesting.cpp
-    kernel/pool.cpp)
+    kernel/support/memory.cpp)
   nanobind_add_module(${name} NOMINSIZE kernel/bindings.cpp ${recursions})
+  target_include_directories(${name} PRIVATE kernel)
   target_compile_definitions(${name} PRIVATE
     RM_MODULE=${name} RM_VECTOR_BYTES=${vector_bytes} rm=rm_${name} ${RM_PLATFORM})
   target_compile_options(${name} PRIVATE -Wall -Wextra -ffp-contract=fast -fno-math-errno ${ARGN})

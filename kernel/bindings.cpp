@@ -7,8 +7,8 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include "energy/magnitudes.hpp"
 #include "kernel.hpp"
-#include "magnitudes.hpp"
 
 namespace nb = nanobind;
 using namespace nb::literals;

@@ -1,6 +1,6 @@
 // The partition function, pair probabilities and samples.
 #include "kernel.hpp"
-#include "traceback.hpp"
+#include "trace/traceback.hpp"
 
 namespace rm {
 namespace {

@@ -1,5 +1,5 @@
 // The energy of a given structure, with the best choice of dangles and coaxial stacks.
-#include "chain.hpp"
+#include "fill/chain.hpp"
 #include "kernel.hpp"
 
 namespace rm {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "pipeline.hpp"
-#include "problem.hpp"
+#include "energy/problem.hpp"
+#include "support/pipeline.hpp"
 
 namespace rm {
 

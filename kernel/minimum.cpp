@@ -1,6 +1,6 @@
 // Minimum free energy, overall and for each pair.
 #include "kernel.hpp"
-#include "traceback.hpp"
+#include "trace/traceback.hpp"
 
 namespace rm {
 

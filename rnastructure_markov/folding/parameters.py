@@ -1,4 +1,4 @@
-"""The Turner 2004 parameters at a temperature, in the layout of kernel/parameters.hpp."""
+"""The Turner 2004 parameters at a temperature, in the layout of kernel/energy/parameters.hpp."""
 
 from functools import cache, lru_cache
 from pathlib import Path

@@ -13,7 +13,7 @@ from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.sequence import CAN_PAIR, LETTERS, G, U
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 
-# As in kernel/problem.hpp
+# As in kernel/energy/problem.hpp
 ANY_PARTNER, NO_PARTNER = -1, -2
 MAY_PAIR, MUST_PAIR, MUST_WOBBLE = range(3)
 SHORTEST_PAIR = 4

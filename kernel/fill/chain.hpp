@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "junction.hpp"
+#include "energy/junction.hpp"
 
 namespace rm {
 

@@ -4,7 +4,7 @@
 #include <random>
 #include <stdexcept>
 
-#include "chain.hpp"
+#include "fill/chain.hpp"
 
 namespace rm {
 

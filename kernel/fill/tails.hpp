@@ -7,8 +7,8 @@
 
 #include <utility>
 
-#include "junction.hpp"
-#include "products.hpp"
+#include "energy/junction.hpp"
+#include "support/products.hpp"
 
 namespace rm {
 

@@ -9,7 +9,7 @@
 #include <typeindex>
 #include <vector>
 
-#include "rings.hpp"
+#include "support/rings.hpp"
 
 namespace rm {
 

@@ -7,14 +7,13 @@
 
 #include <optional>
 
-#include "distant_branches.hpp"
-#include "exterior.hpp"
-#include "interior.hpp"
-#include "kept_states.hpp"
-#include "last_branches.hpp"
-#include "pipeline.hpp"
-#include "segments.hpp"
-#include "tails.hpp"
+#include "fill/exterior.hpp"
+#include "fill/interior.hpp"
+#include "fill/kept_states.hpp"
+#include "fill/last_branches.hpp"
+#include "fill/segments.hpp"
+#include "fill/tails.hpp"
+#include "support/pipeline.hpp"
 
 namespace rm {
 

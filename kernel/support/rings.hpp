@@ -8,7 +8,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "simd.hpp"
+#include "support/simd.hpp"
 
 namespace rm {
 

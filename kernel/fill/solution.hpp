@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "panel.hpp"
+#include "fill/panel.hpp"
 
 namespace rm {
 

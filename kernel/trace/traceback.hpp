@@ -4,8 +4,7 @@
 
 #include <unordered_map>
 
-#include "multiloop_sampler.hpp"
-#include "multiloop_search.hpp"
+#include "trace/multiloops.hpp"
 
 namespace rm {
 

@@ -3,7 +3,7 @@
 // panel.
 #pragma once
 
-#include "segments.hpp"
+#include "fill/segments.hpp"
 
 namespace rm {
 

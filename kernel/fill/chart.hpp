@@ -2,9 +2,9 @@
 // pair, so pairs are kept in a list for each row i, in order of j.
 #pragma once
 
-#include "junction.hpp"
-#include "pairing.hpp"
-#include "products.hpp"
+#include "energy/junction.hpp"
+#include "energy/pairing.hpp"
+#include "support/products.hpp"
 
 namespace rm {
 

@@ -6,8 +6,8 @@
 // row of the window, or down a column where the arm before j has a fixed length.
 #pragma once
 
-#include "chart.hpp"
-#include "products.hpp"
+#include "fill/chart.hpp"
+#include "support/products.hpp"
 
 namespace rm {
 
@@ -93,7 +93,7 @@ class Interior {
   static constexpr int kShortest = 2;         // the shortest arm before j that lies along a row
   static constexpr int kSmallestGeneral = 6;  // smaller internal loops have tables of their own
 
-  // The window is a ring of `reach` rows, and starts as many columns before the panel.
+  // The window cycles through `reach` rows, and starts as many columns before the panel.
   static int reach_for(int max_loop) {
     int reach = kUsualReach;
     while (reach < max_loop + 2) reach *= 2;
@@ -114,7 +114,7 @@ class Interior {
     const ptrdiff_t rows = layer == kGeneral ? reach : kSmallRows;
     return &window_[(layer * kSmallRows + (p & (rows - 1))) * (reach + kColumns) + reach];
   }
-  // The ring of rows for bulges, then that for n×1 loops.
+  // The cycle of rows for bulges, then that for n×1 loops.
   RM_INLINE R* down_column(int column, ptrdiff_t reach) const {
     return &columns_[column * kColumnLayers * reach];
   }
@@ -189,7 +189,7 @@ class Interior {
 
   // Multiplies the sizes by the arms after i.
   RM_INLINE void weigh_columns(int i, ptrdiff_t reach) {
-    // Twice round the ring, so that they can be read from any row on.
+    // Twice round the cycle, so that they can be read from any row on.
     const auto weigh = [&](R* out, const R* sizes, const R* factors) RM_INLINE_LAMBDA {
       for_each_vector<R>({0, static_cast<int>(reach)}, [&](ptrdiff_t a) RM_INLINE_LAMBDA {
         const Vector weights = R::times(load(sizes + a), load(factors + a));
@@ -262,10 +262,10 @@ class Interior {
   Buffer<R> bulge_sizes_, sizes_nx1_;  // by the one long arm
   Buffer<R> column_weights_;           // those two, times the arm after this row's i
   Buffer<R> arms_;     // [column][general, bulge or 1×n][lane_of(b)]: the arm before j
-  Buffer<R> window_;   // [layer][ring of rows][column]
-  Buffer<R> columns_;  // [column][bulge or n×1][ring of rows]
-  std::vector<uint64_t> in_columns_;    // the columns that each row of the ring has a pair in
-  std::vector<const R*> general_rows_;  // twice round the ring
+  Buffer<R> window_;   // [layer][row of the cycle][column]
+  Buffer<R> columns_;  // [column][bulge or n×1][row of the cycle]
+  std::vector<uint64_t> in_columns_;    // the columns that each row of the cycle has a pair in
+  std::vector<const R*> general_rows_;  // twice round the cycle
   Mask present_[kSmallRows];            // the pairs of the latest rows
   int first_column_ = 0;
 };

@@ -5,10 +5,18 @@
 #include <utility>
 #include <vector>
 
-#include "parameters.hpp"
-#include "terms.hpp"
+#include "energy/parameters.hpp"
 
 namespace rm {
+
+// Rows of the caller's energy array. rnastructure_markov/probing/terms.py says who pays each.
+inline constexpr int kShortArm = 4;
+enum ArmRow { kEach = kShortArm, kFirst, kLast, kArmRows };
+enum ArmKind { kHairpinArm, kInternalArm, kBulgeArm, kArmKinds };
+enum TermRow { kPaired, kStacked, kStackLink, kInMultiloop, kInExterior, kArmBlocks };
+inline constexpr int kTermRows = kArmBlocks + int{kArmKinds} * kArmRows;
+
+constexpr int arm_row(int kind, int row) { return kArmBlocks + kind * kArmRows + row; }
 
 inline constexpr int kSmallestHairpin = 3, kShortestBranch = kSmallestHairpin + 2;
 inline constexpr int kUnpaired = -1;

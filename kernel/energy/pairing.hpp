@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "buffer.hpp"
-#include "problem.hpp"
+#include "energy/problem.hpp"
+#include "support/memory.hpp"
 
 namespace rm {
 

@@ -1,4 +1,4 @@
-#include "pool.hpp"
+#include "support/memory.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -3,8 +3,8 @@
 
 #include <algorithm>
 
-#include "buffer.hpp"
-#include "simd.hpp"
+#include "support/memory.hpp"
+#include "support/simd.hpp"
 
 namespace rm {
 

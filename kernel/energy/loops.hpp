@@ -9,8 +9,8 @@
 #include <cstdlib>
 #include <numeric>
 
-#include "buffer.hpp"
-#include "problem.hpp"
+#include "energy/problem.hpp"
+#include "support/memory.hpp"
 
 namespace rm {
 
@@ -140,7 +140,7 @@ class Loops {
     return arms * internal_size(a, b) * mismatch(mismatches, i, j) * mismatch(mismatches, q, p);
   }
 
-  // The factors of the larger loops, which interior.hpp multiplies in bulk.
+  // The factors of the larger loops, which fill/interior.hpp multiplies in bulk.
   R bulge_size(int size) const { return weigh(initiation(tables.bulge, size)); }
   RM_INLINE R internal_size(int a, int b) const {
     if (a == 2 && b == 3) return size_2x3_;

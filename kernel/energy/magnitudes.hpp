@@ -3,7 +3,7 @@
 
 #include <cmath>
 
-#include "problem.hpp"
+#include "energy/problem.hpp"
 
 namespace rm {
 

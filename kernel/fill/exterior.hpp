@@ -1,8 +1,8 @@
 // The exterior loop: all ways to finish the sequence from each position, and to get there.
 #pragma once
 
-#include "chain.hpp"
-#include "chart.hpp"
+#include "fill/chain.hpp"
+#include "fill/chart.hpp"
 
 namespace rm {
 

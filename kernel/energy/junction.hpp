@@ -3,12 +3,13 @@
 // A loop is read 5' to 3' by an automaton. The value of a state at position p covers every way to
 // read the rest of the loop, from p to the loop's end. A move either stays at p, or reads one
 // unpaired nucleotide, or jumps over a branch. Each structure, with each choice of stacking, is
-// exactly one path. chain.hpp runs the automaton for one end, segments.hpp for 64 ends at once.
+// exactly one path. fill/chain.hpp runs the automaton for one end, fill/segments.hpp for 64 ends at
+// once.
 #pragma once
 
 #include <array>
 
-#include "loops.hpp"
+#include "energy/loops.hpp"
 
 namespace rm {
 
