@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(rnastructure_markov LANGUAGES CXX)
 
-option(RM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(RM_SANITIZE "Build with asserts, AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -26,7 +26,7 @@ function(add_kernel name vector_bytes)
   target_link_libraries(${name} PRIVATE Threads::Threads)
   if(RM_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-    target_compile_options(${name} PRIVATE ${sanitizers} -O1 -D_GLIBCXX_ASSERTIONS)
+    target_compile_options(${name} PRIVATE ${sanitizers} -O1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
     target_link_options(${name} PRIVATE ${sanitizers})
   endif()
   install(TARGETS ${name} LIBRARY DESTINATION rnastructure_markov/folding/native)

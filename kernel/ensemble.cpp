@@ -34,6 +34,7 @@ Ensemble sum_in(const Problem& problem, const EnsembleRequest& request, int thre
     PairValues& pairs = ensemble.probabilities;
     pairs.starts.reserve(count), pairs.ends.reserve(count), pairs.values.reserve(count);
     solution.for_each_pair([&](int i, int j, R value) RM_INLINE_LAMBDA {
+      RM_ASSERT(value.linear() < 1 + 1e-6);
       if (value.linear() > 0) pairs.add(i, j, std::min(1.0, value.linear()));
     });
   }

@@ -55,6 +55,7 @@ std::vector<double> evaluate(Problem problem, const int32_t* partners) {
   std::vector<double> energies(n + 1);
   for (int i = 0; i < n; ++i) {
     const int j = partners[i];
+    RM_ASSERT(j == kUnpaired || (within(j, 0, n) && partners[j] == i));
     if (j < i) continue;
     int branches = 0, last = 0;
     for (int p = i + 1; p < j; ++p)

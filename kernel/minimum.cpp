@@ -42,6 +42,7 @@ PairValues BestByPair::pairs_within(double kcal) const {
   if (!solution.outside) return pairs;
   solution.for_each_pair([&](int i, int j, StepEnergy value) {
     const double excess = value.total().energy(solution.loops.per_kcal);
+    RM_ASSERT(excess >= 0);
     if (excess <= kcal) pairs.add(i, j, excess);
   });
   return pairs;

@@ -10,6 +10,9 @@ std::vector<int32_t> heaviest_nested(int length, const PairValues& pairs, Monito
   std::vector<size_t> row_starts(length + 1);
   std::vector<int> lowest_start(length + 1, length);  // of the pairs that end at each position
   for (size_t k = 0; k < count; ++k) {
+    RM_ASSERT(within(pairs.starts[k], 0, pairs.ends[k]) && pairs.ends[k] < length);
+    RM_ASSERT(k == 0 || std::pair(pairs.starts[k - 1], pairs.ends[k - 1]) <=
+                            std::pair(pairs.starts[k], pairs.ends[k]));
     ++row_starts[pairs.starts[k] + 1];
     lowest_start[pairs.ends[k]] = std::min(lowest_start[pairs.ends[k]], pairs.starts[k]);
   }

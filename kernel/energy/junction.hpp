@@ -7,71 +7,9 @@
 // once.
 #pragma once
 
-#include <array>
-
 #include "energy/loops.hpp"
 
 namespace rm {
-
-// Names that end in Last describe the loop's last branch; those in More, one with others after it.
-// "+ wobble" marks a state with a twin for GU pairs.
-enum State : uint8_t {
-  // A branch starts at p, and ...
-  kOpenLast,       // leaves p-1 alone
-  kLentLast,       // holds p-1 in a mismatch
-  kBorrowingLast,  // stacks on the branch before, across its own mismatch
-  kBareLast,       // has nothing on its 3' side, + wobble
-  kOpenMore = kBareLast + 2,
-  kLentMore,
-  kBorrowingMore,
-  kBareMore,
-  kBorrowingAny = kBareMore + 2,
-  kBareAny,
-  // From p on there is ...
-  kOne = kBareAny + 2,  // one branch
-  kTwo,                 // two or more (the paper's wmb)
-  kSome,                // one or more (the paper's W)
-  // A branch ended at p-1, and ...
-  kSkipMore,                         // holds p in a mismatch
-  kAfterMore,                        // may use p, + wobble
-  kMismatchedMore = kAfterMore + 2,  // holds p in a mismatch that may stack on, + MismatchClass
-  kNone = kMismatchedMore + 3,       // (no branch from p on)
-  kSkipLast,
-  kAfterLast,
-  kStates = kAfterLast + 2
-};
-
-// The four ways to jump over a branch, in the order of the states that they leave.
-enum Use { kOpen, kLent, kBorrowing, kBare, kUses };
-
-template <class R>
-struct Branch {
-  int32_t end;
-  State after_mismatch;  // the one that kLent leads to, if more branches follow
-  R bare, lent, borrowing;
-
-  RM_INLINE R weight(int use) const {
-    return use == kLent ? lent : use == kBorrowing ? borrowing : bare;
-  }
-  RM_INLINE int target(int use, bool wobble, bool more) const {
-    if (use == kOpen) return (more ? kAfterMore : kAfterLast) + wobble;
-    if (use == kBare) return more ? kSome : kNone;
-    return !more ? int{kSkipLast} : use == kLent ? after_mismatch : int{kSkipMore};
-  }
-};
-
-constexpr int origin(int use, bool wobble, bool more) {
-  return (more ? kOpenMore : kOpenLast) + use + (use == kBare && wobble);
-}
-
-template <class R>
-struct Move {
-  int to;
-  int reads;  // 1 if the move passes an unpaired nucleotide, else 0
-  R weight;
-};
-
-enum class LoopKind { kMultiloop, kExterior };
 
 template <class R>
 class Junction {
@@ -82,9 +20,8 @@ class Junction {
         t_(loops.tables),
         letters_(loops.letters),
         per_branch_(kind == LoopKind::kMultiloop ? t_.multiloop_branch : R::one()),
-        efn2_(loops.problem.rules == Rules::kEfn2) {
-    tabulate_branches();
-  }
+        efn2_(loops.problem.rules == Rules::kEfn2),
+        branches_(t_.unit_branches(kind, efn2_)) {}
 
   const Loops<R>& loops;
   const Padded<R>& unpaired;
@@ -95,6 +32,7 @@ class Junction {
 
   // The pair (i,k) as a branch; `value` covers all that it encloses.
   RM_INLINE Branch<R> branch(int i, int k, R value) const {
+    RM_ASSERT(loops.type(i, k) != kNoPair);
     const Branch<R>& unit = branches_[loops.type(k, i)][letters_[k + 1]][letters_[i - 1]];
     return {k, unit.after_mismatch, value * unit.bare, value * unit.lent, value * unit.borrowing};
   }
@@ -106,7 +44,7 @@ class Junction {
     define(kSkipLast, read(kNone, unpaired[p]));
     for (const bool wobble : {false, true})
       if (const int before = type_ending_at(p - 1, wobble); before != kNoPair)
-        define(kAfterLast + wobble, stay(kNone),
+        define(twin(kAfterLast, wobble), stay(kNone),
                read(kNone, unpaired[p] * t_.dangle3[before][letters_[p]]));
   }
 
@@ -117,7 +55,7 @@ class Junction {
     const Letter letter = letters_[p];
     define(kBorrowingAny, stay(kBorrowingLast), stay(kBorrowingMore));
     for (const int wobble : {0, 1})
-      define(kBareAny + wobble, stay(kBareLast + wobble), stay(kBareMore + wobble));
+      define(twin(kBareAny, wobble), stay(twin(kBareLast, wobble)), stay(twin(kBareMore, wobble)));
 
     const R dangle5[2] = {u * t_.dangle5[type_starting_at(p + 1, false)][letter],
                           u * t_.dangle5[type_starting_at(p + 1, true)][letter]};
@@ -134,16 +72,20 @@ class Junction {
     define(kSkipMore, read(kSome, u));
     for (const bool wobble : {false, true})
       if (const int before = type_ending_at(p - 1, wobble); before != kNoPair)
-        define(kAfterMore + wobble,
+        define(twin(kAfterMore, wobble),
                stay(kSome),                                        // (   ) ...
                read(kSome, u * t_.dangle3[before][letter]),        // (   ). ...   3' dangle
                read(kBorrowingAny, u),                             // (   ).(   ).
                stay(kBareAny, flush_after(p - 1, wobble, false)),  // (   )(   )
-               stay(kBareAny + 1, flush_after(p - 1, wobble, true)));
-    for (int mismatch = kCannotPair; mismatch <= (efn2_ ? kCouldWobble : kCouldPair); ++mismatch)
-      define(kMismatchedMore + mismatch, read(kSome, u),            // .(   ). ...
+               stay(kBareGuAny, flush_after(p - 1, wobble, true)));
+    const auto define_mismatched = [&](State state, MismatchClass mismatch) RM_INLINE_LAMBDA {
+      define(state, read(kSome, u),                                 // .(   ). ...
              read(kBareAny, across_after(p - 1, mismatch, false)),  // .(   ).(   )
-             read(kBareAny + 1, across_after(p - 1, mismatch, true)));
+             read(kBareGuAny, across_after(p - 1, mismatch, true)));
+    };
+    define_mismatched(kMismatchedMore, kCannotPair);
+    define_mismatched(kPairableMore, kCouldPair);
+    if (efn2_) define_mismatched(kPairableGuMore, kCouldWobble);
   }
 
   static Move<R> stay(int to, R weight = R::one()) { return {to, 0, weight}; }
@@ -167,10 +109,11 @@ class Junction {
 #pragma GCC unroll 2
     for (const int wobble : {0, 1}) {
       // ((   ) ... )
-      visit(t_.stack[closing][type_starting_at(i + 1, wobble)], kBareMore + wobble, i + 1, j - 1);
+      visit(t_.stack[closing][type_starting_at(i + 1, wobble)], twin(kBareMore, wobble), i + 1,
+            j - 1);
       // (.(   ) ... .)
-      visit(mismatched * coaxial(mismatch_class(after_i, before_j), wobble), kBareMore + wobble,
-            i + 2, j - 2);
+      visit(mismatched * coaxial(mismatch_class(after_i, before_j), wobble),
+            twin(kBareMore, wobble), i + 2, j - 2);
     }
   }
 
@@ -204,20 +147,6 @@ class Junction {
   }
 
  private:
-  void tabulate_branches() {
-    for (int type = 0; type < kPairTypes; ++type)
-      for (int x = 0; x < kLetters; ++x)
-        for (int y = 0; y < kLetters; ++y) {
-          const R plain = per_branch_ * t_.helix_end[type];
-          const R lent = plain * t_.terminal_mismatch[type][x][y];
-          const int mismatch = mismatch_class(x, y);
-          const int after = mismatch == kHoldsUnknown ? int{kSkipMore}
-                            : efn2_                   ? kMismatchedMore + mismatch
-                                                      : kMismatchedMore + (mismatch != kCannotPair);
-          branches_[type][x][y] = {0, State(after), plain, lent, lent * t_.coaxial[mismatch]};
-        }
-  }
-
   // The type, seen from the loop, of a branch that starts or ends at a position.
   RM_INLINE int type_starting_at(int p, bool wobble) const {
     return kPairType[kPartner[letters_[p]][wobble]][letters_[p]];
@@ -229,14 +158,14 @@ class Junction {
   // A branch on the mismatch of the branch before it. efn2 looks the two up in the other order.
   RM_INLINE R coaxial(int mismatch, bool wobble) const {
     const bool could_pair = mismatch == kCouldPair || mismatch == kCouldWobble;
-    return t_.coaxial[could_pair && !efn2_ ? kCouldPair + wobble : mismatch];
+    return t_.coaxial[could_pair && !efn2_ ? (wobble ? kCouldWobble : kCouldPair) : mismatch];
   }
 
   const Tables<R>& t_;
   const Padded<Letter>& letters_;
   const R per_branch_;
   const bool efn2_;
-  Branch<R> branches_[kPairTypes][kLetters][kLetters];  // indexed like a table of mismatches
+  const typename Tables<R>::Branches& branches_;
 };
 
 }  // namespace rm

@@ -97,6 +97,7 @@ class Loops {
   }
   RM_INLINE R hairpin(int i, int j, R of_energy) const {
     const int size = j - i - 1;
+    RM_ASSERT(size >= kSmallestHairpin && type(i, j) != kNoPair);
     if (size <= kLargestSpecialHairpin) {
       int key = 1;
       for (int k = i; k <= j; ++k) key = key * kLetters + letters[k];
@@ -118,6 +119,8 @@ class Loops {
   // (...(  )..)   `a` unpaired nucleotides after i and `b` before j. Eq. 14 and 15
   RM_INLINE R two_pair_loop(int i, int j, int a, int b) const {
     const int p = i + 1 + a, q = j - 1 - b, outer = type(i, j), inner = type(q, p);
+    RM_ASSERT(a >= 0 && b >= 0 && outer != kNoPair && inner != kNoPair);
+    RM_ASSERT((i < j) == (p < q));
     if (a + b == 0) return tables.stack[outer][inner] * stack_link_[i] * stack_link_[q];
     if (a + b == 1) return tables.stack[outer][inner] * single_bulge_[a ? i + 1 : j - 1];
     if (a == 0 || b == 0)
@@ -153,6 +156,8 @@ class Loops {
   }
   // By size, up to the problem's largest loop.
   RM_INLINE const R* arms_from(ArmKind kind, int start) const {
+    RM_ASSERT(arms_[kind] &&
+              within(start, -Padded<R>::kPadding, problem.length + Padded<R>::kPadding));
     return arms_[kind] + static_cast<ptrdiff_t>(start) * arm_stride_;
   }
 
@@ -199,7 +204,8 @@ class Loops {
     }
     const double* internal_rows = problem.row(arm_row(kInternalArm, 0));
     const double* bulge_rows = problem.row(arm_row(kBulgeArm, 0));
-    const bool alike = std::equal(internal_rows, bulge_rows, bulge_rows);
+    const bool alike =
+        std::equal(internal_rows, internal_rows + ptrdiff_t{kArmRows} * n, bulge_rows);
     constexpr size_t kPadding = Padded<R>::kPadding;
     for (const int kind : {kInternalArm, kBulgeArm}) {
       if (kind == kBulgeArm && alike) {

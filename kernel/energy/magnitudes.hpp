@@ -17,12 +17,17 @@ struct Magnitudes {
     const int n = problem.length;
     // Sums of sizes, unlike maxima, keep NaN.
     std::vector<double> sizes(n), sums(n);
-    for (int term = kTermRows - 1; term >= 0; --term) {
-      const double* row = problem.row(term);
-      for (int k = 0; k < n; ++k)
-        sizes[k] = std::max(sizes[k], std::abs(row[k])), sums[k] += std::abs(row[k]);
-      if (term == kInMultiloop) largest_unpaired = *std::max_element(sizes.begin(), sizes.end());
-    }
+    const auto add_rows = [&](bool unpaired) {
+      for (int term = 0; term < kTermRows; ++term) {
+        if (is_paid_unpaired(term) != unpaired) continue;
+        const double* row = problem.row(term);
+        for (int k = 0; k < n; ++k)
+          sizes[k] = std::max(sizes[k], std::abs(row[k])), sums[k] += std::abs(row[k]);
+      }
+    };
+    add_rows(true);
+    largest_unpaired = *std::max_element(sizes.begin(), sizes.end());
+    add_rows(false);
     double window = 0, largest_window = 0;
     for (int k = 0; k < n; ++k) {
       if (std::isnan(sums[k])) sizes[k] = kInfinity;

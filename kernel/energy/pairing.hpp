@@ -12,6 +12,12 @@ namespace rm {
 // A pair (i,j) is seen from inside if i < j. With i > j it stands for all that lies outside it.
 enum Side { kInside, kOutside };
 
+// The charts that a side's recursions read.
+inline Span<Side> sides_read(Side side) {
+  static constexpr Side kBoth[] = {kInside, kOutside};
+  return {kBoth, kBoth + (side == kOutside ? 2 : 1)};
+}
+
 class Pairing {
  public:
   static constexpr int kMaskBits = 63;
@@ -91,6 +97,7 @@ class Pairing {
   static void set(Bits& bits, int k) { bits[k / 64 + 1] |= uint64_t{1} << (k % 64); }
 
   static uint64_t bits(const Bits& bits, int first) {
+    RM_ASSERT(first >= -64);
     const int word = (first + 64) / 64, shift = (first + 64) % 64;
     return bits[word] >> shift | bits[word + 1] << 1 << (63 - shift);
   }

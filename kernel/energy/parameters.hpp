@@ -9,11 +9,14 @@
 #include <typeindex>
 #include <vector>
 
+#include "energy/states.hpp"
 #include "support/rings.hpp"
 
 namespace rm {
 
 enum Letter : uint8_t { kA, kC, kG, kU, kN, kLetters };
+inline constexpr int kKnownLetters = kN;  // all that can pair
+static_assert(kN == kLetters - 1);
 enum PairType : uint8_t { kCG, kGC, kGU, kUG, kAU, kUA, kNoPair, kPairTypes };
 
 inline constexpr uint8_t kPairType[kLetters][8] = {{kNoPair, kNoPair, kNoPair, kAU, kNoPair},
@@ -26,9 +29,6 @@ inline constexpr uint8_t kPairType[kLetters][8] = {{kNoPair, kNoPair, kNoPair, k
 inline constexpr uint8_t kPartner[kLetters][2] = {{kU, kN}, {kG, kN}, {kC, kU}, {kA, kG}, {kN, kN}};
 
 constexpr bool is_wobble(int type) { return type == kGU || type == kUG; }
-
-// What the two letters of a mismatch could be.
-enum MismatchClass : uint8_t { kCannotPair, kCouldPair, kCouldWobble, kHoldsUnknown };
 
 inline constexpr auto kMismatchClass = [] {
   std::array<std::array<MismatchClass, 8>, kLetters> classes{};
@@ -81,7 +81,7 @@ struct Tables {
   R internal_1x2[kPairTypes][kPairTypes][kLetters][kLetters][kLetters];  // [i+1][q+1][j-1]
   R internal_2x2[kPairTypes][kPairTypes][kLetters][kLetters][kLetters][kLetters];  // 5' to 3'
   R helix_end[kPairTypes];
-  R coaxial[kHoldsUnknown + 1];  // by the class of its second pair or mismatch
+  R coaxial[kMismatchClasses];  // by the class of its second pair or mismatch
   R multiloop_initiation, multiloop_branch, gg_gu_hairpin;
 
   std::vector<double> hairpin, bulge, internal;  // by size
@@ -94,6 +94,7 @@ struct Tables {
   Tables(const Parameters& parameters, double per_kcal) {
     const auto convert = [&](auto& table, const char* name) {
       const std::vector<double>& energies = parameters[name];
+      RM_ASSERT(energies.size() * sizeof(R) == sizeof table);
       std::vector<R> values(sizeof table / (sizeof(R)));
       for (size_t k = 0; k < values.size(); ++k)
         values[k] = R::from_energy(energies.at(k), per_kcal);
@@ -123,7 +124,31 @@ struct Tables {
     best_bonus = R::from_energy(std::min({lowest("stack"), lowest("dangle3"), lowest("dangle5"),
                                           lowest("terminal_mismatch") + lowest("coaxial")}),
                                 per_kcal);
+    for (const bool efn2 : {false, true}) {
+      tabulate_branches(multiloop_branch, efn2, multiloop_branches_[efn2]);
+      tabulate_branches(R::one(), efn2, exterior_branches_[efn2]);
+    }
   }
+
+  // Each pair as a branch, without what it encloses. Indexed like a table of mismatches.
+  using Branches = Branch<R>[kPairTypes][kLetters][kLetters];
+  const Branches& unit_branches(LoopKind kind, bool efn2) const {
+    return (kind == LoopKind::kMultiloop ? multiloop_branches_ : exterior_branches_)[efn2];
+  }
+
+ private:
+  void tabulate_branches(R per_branch, bool efn2, Branches& branches) const {
+    for (int type = 0; type < kPairTypes; ++type)
+      for (int x = 0; x < kLetters; ++x)
+        for (int y = 0; y < kLetters; ++y) {
+          const R bare = per_branch * helix_end[type], lent = bare * terminal_mismatch[type][x][y];
+          const MismatchClass mismatch = mismatch_class(x, y);
+          branches[type][x][y] = {0, after_mismatch(mismatch, efn2), bare, lent,
+                                  lent * coaxial[mismatch]};
+        }
+  }
+
+  Branches multiloop_branches_[2], exterior_branches_[2];  // [under efn2's rules]
 };
 
 }  // namespace rm

@@ -16,6 +16,9 @@ enum ArmKind { kHairpinArm, kInternalArm, kBulgeArm, kArmKinds };
 enum TermRow { kPaired, kStacked, kStackLink, kInMultiloop, kInExterior, kArmBlocks };
 inline constexpr int kTermRows = kArmBlocks + int{kArmKinds} * kArmRows;
 
+constexpr bool is_paid_unpaired(int term) {
+  return term != kPaired && term != kStacked && term != kStackLink;
+}
 constexpr int arm_row(int kind, int row) { return kArmBlocks + kind * kArmRows + row; }
 
 inline constexpr int kSmallestHairpin = 3, kShortestBranch = kSmallestHairpin + 2;
@@ -41,7 +44,10 @@ struct Problem {
   std::vector<uint8_t> demands;
   std::vector<std::pair<int, int>> forbidden;
 
-  const double* row(int term) const { return terms + static_cast<size_t>(term) * length; }
+  const double* row(int term) const {
+    RM_ASSERT(within(term, 0, kTermRows));
+    return terms + static_cast<size_t>(term) * length;
+  }
 };
 
 }  // namespace rm

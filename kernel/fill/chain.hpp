@@ -72,6 +72,7 @@ class Chain : public StateRows<R> {
   // To fill position p: add each branch that starts there, then finish.
   RM_INLINE void add_branch(int p, const Branch<R>& branch, bool wobble) {
     auto& row = (*this)[p];
+    RM_ASSERT(within(branch.end, p, top_));
     const auto& after = (*this)[branch.end + 1];
     for_each_jump(branch, wobble, [&](int from, R weight, int to) RM_INLINE_LAMBDA {
       row[from] += weight.total() * after[to];
@@ -79,6 +80,7 @@ class Chain : public StateRows<R> {
   }
 
   void finish(int p) {
+    RM_ASSERT(within(p, this->lowest(), top_ + 1));
     auto& row = (*this)[p];
     if (p == top_) row[final] = Total::one();
     const auto& next = (*this)[p + 1];

@@ -63,7 +63,11 @@ class Chart {
   }
 
   Span<Pair<R>> pairs(int i) const { return pairs_[i]; }
-  void add_pair(int i, int j, R value) { pairs_.push(i, {j, value}); }
+  void add_pair(int i, int j, R value) {
+    RM_ASSERT((i < j) == (side_ == kInside) && std::abs(j - i) < span_);
+    RM_ASSERT(pairs(i).size() == 0 || pairs(i).last[-1].end < j);
+    pairs_.push(i, {j, value});
+  }
   R pair(int i, int j) const {
     const Pair<R>* found = ending_from(pairs(i), j);
     return found != pairs(i).last && found->end == j ? found->value : R::zero();
@@ -72,11 +76,13 @@ class Chart {
   // The pairs that may be a multiloop's branch, GU or not.
   Span<Branch<R>> branches(int i, bool wobble) const { return branches_[2 * i + wobble]; }
   void add_branch(int i, bool wobble, const Branch<R>& branch) {
+    RM_ASSERT(pairs(i).size() > 0 && pairs(i).last[-1].end == branch.end);
     branches_.push(2 * i + wobble, branch);
   }
 
   // kSome from i to `end`: the paper's W. The rows of a block lie side by side in each column.
   R& some(unsigned i, int end) const {
+    RM_ASSERT(stores(i, end));
     return some_[(block_origins_[i / kBlockRows] + end) * kBlockRows + i % kBlockRows];
   }
   // The first and last column that are stored for the block of row i.

@@ -87,7 +87,8 @@ class Interior {
  private:
   using Vector = typename R::Vector;
   using Mask = unsigned __int128;  // a bit for each column of the window from -kMaskOrigin on
-  enum Layer { kPlain, kBulge, k1xn, kGeneral };
+  // The general layer has `reach` rows, and lies after the others, which have kSmallRows each.
+  enum Layer { kPlain, kBulge, k1xn, kSmallLayers, kGeneral = kSmallLayers };
   static constexpr int kMaskOrigin = 2, kSmallRows = 4, kArmLayers = 3, kColumnLayers = 2;
   static constexpr int kUsualReach = 32, kLargestGroup = 8;
   static constexpr int kShortest = 2;         // the shortest arm before j that lies along a row
@@ -99,7 +100,7 @@ class Interior {
     while (reach < max_loop + 2) reach *= 2;
     return reach;
   }
-  int window_size() const { return (kGeneral * kSmallRows + reach_) * (reach_ + kColumns); }
+  int window_size() const { return (kSmallLayers * kSmallRows + reach_) * (reach_ + kColumns); }
 
   // The compiler does better when it knows the reach.
   template <class Visit>
@@ -116,6 +117,7 @@ class Interior {
   }
   // The cycle of rows for bulges, then that for n×1 loops.
   RM_INLINE R* down_column(int column, ptrdiff_t reach) const {
+    RM_ASSERT(within(column, 0, kColumns));
     return &columns_[column * kColumnLayers * reach];
   }
 
@@ -148,6 +150,7 @@ class Interior {
   }
 
   RM_INLINE void close_large(int i, uint64_t closing, R* values, ptrdiff_t reach) {
+    RM_ASSERT(closing != 0 && closing >> Pairing::kMaskBits == 0);
     int lanes[kColumns + kLargestGroup], count = 0;
     for (uint64_t bits = closing; bits; bits &= bits - 1) lanes[count++] = __builtin_ctzll(bits);
     std::fill_n(lanes + count, kLargestGroup - 1, lanes[count - 1]);
@@ -172,9 +175,10 @@ class Interior {
     Vector bulges[kColumns], loops_nx1[kColumns];
     const R* weights = &column_weights_[reach - ((i + 1) & (reach - 1))];
     for (int k = 0; k < count; ++k)
-      bulges[k] = dot(down_column(lanes[k] + 1, reach), weights, reach);
+      bulges[k] = dot<kUsualReach>(down_column(lanes[k] + 1, reach), weights, reach);
     for (int k = 0; k < count; ++k)
-      loops_nx1[k] = dot(down_column(lanes[k], reach) + reach, weights + 2 * reach, reach);
+      loops_nx1[k] =
+          dot<kUsualReach>(down_column(lanes[k], reach) + reach, weights + 2 * reach, reach);
     for (int k = 0; k < count; ++k)
       values[lanes[k]] = sum_large(i, lanes[k], sums[k], bulges[k], loops_nx1[k], reach);
   }
@@ -234,8 +238,10 @@ class Interior {
                         ptrdiff_t reach) const {
     const int j = first_column_ + 2 + lane;
     const R* arms = &arms_[(lane * kArmLayers + 1) * reach];
-    bulges = R::plus(bulges, dot(row(kBulge, i + 1, reach) + lane - reach, arms, reach));
-    const Vector loops_1xn = dot(row(k1xn, i + 2, reach) + lane - reach, arms + reach, reach);
+    bulges =
+        R::plus(bulges, dot<kUsualReach>(row(kBulge, i + 1, reach) + lane - reach, arms, reach));
+    const Vector loops_1xn =
+        dot<kUsualReach>(row(k1xn, i + 2, reach) + lane - reach, arms + reach, reach);
 
     const R mismatch_1xn = loops_.mismatch(loops_.tables.internal_1xn_mismatch, i, j);
     const auto single = [&](int at) {
@@ -246,14 +252,6 @@ class Interior {
     sum = R::add_product(sum, bulges, broadcast(loops_.helix_end(i, j)));
     sum = R::add_product(sum, loops_1xn, single(i + 1));
     return reduce<R>(R::add_product(sum, loops_nx1, single(j - 1)));
-  }
-
-  RM_INLINE static Vector dot(const R* a, const R* b, ptrdiff_t count) {
-    Vector sum = broadcast(R::zero());
-#pragma GCC unroll 16
-    for (ptrdiff_t k = 0; k < count; k += kLanes<R>)
-      sum = R::add_product(sum, load(a + k), load(b + k));
-    return sum;
   }
 
   const Loops<R>& loops_;

@@ -17,9 +17,10 @@ class KeptStates {
         starts_(panels + 1),
         origins_(panels),
         row_origins_(panels) {
-    // A position keeps kBorrowingAny and kBareAny, and its twin if it can start a GU pair.
+    // A position that can't start a GU pair does without the last of the states.
+    static_assert(kBareGuAny == kEitherJumps.stop - 1);
     for (int p = 0; p < loops.problem.length; ++p)
-      before_[p + 1] = before_[p] + 2 + (kPartner[loops.letters[p]][true] != kN);
+      before_[p + 1] = before_[p] + kEitherJumps.size() - (kPartner[loops.letters[p]][true] == kN);
     ptrdiff_t all_rows = 0;
     for (int panel = 0; panel < panels; ++panel) {
       const auto [bottom, top] = rows(panel);
@@ -32,19 +33,19 @@ class KeptStates {
   }
 
   void keep(int panel, int p, const Segments<R>& segments) const {
-    PanelRow<R>* kept = &states_[origins_[panel] + before_[p]];
+    PanelRow<R>* kept = states(panel, p);
     for (int k = 0; k < count(p); ++k)
-      copy(segments.row(kBorrowingAny + k, p), kept[k].values, segments.live(p));
+      copy(segments.row(kEitherJumps.first + k, p), kept[k].values, segments.live(p));
   }
 
   // Fills the targets of jumps at p again.
   void restore(int panel, int p, const Chart<R>& inside, Segments<R>& segments) const {
-    const PanelRow<R>* kept = &states_[origins_[panel] + before_[p]];
+    const PanelRow<R>* kept = states(panel, p);
     const Columns live = segments.live(p);
     segments.start_row(p);
     for (int k = 0; k < count(p); ++k)
-      copy(kept[k].values, segments.row(kBorrowingAny + k, p), live);
-    if (count(p) == 2) clear(segments.row(kBareAny + 1, p), live);
+      copy(kept[k].values, segments.row(kEitherJumps.first + k, p), live);
+    if (count(p) < kEitherJumps.size()) clear(segments.row(kBareGuAny, p), live);
     R* some = segments.row(kSome, p);
     clear(some, live);
     const int first_column = segments.first_column(),
@@ -54,7 +55,7 @@ class KeptStates {
       const R* from = &inside.some(p, first);
       for (int k = 0; k < stop - first; ++k) some[first - first_column + k] = from[k * kBlockRows];
     }
-    segments.define_from(kSome + 1, p);
+    segments.follow_moves(p, [](int state) { return state != kSome && kLandings.has(state); });
   }
 
   Span<Branch<R>>& branches(int panel, int p, bool wobble) const {
@@ -65,6 +66,10 @@ class KeptStates {
   void discard(int panel) const { states_.discard(starts_[panel], starts_[panel + 1]); }
 
  private:
+  PanelRow<R>* states(int panel, int p) const {
+    RM_ASSERT(within(origins_[panel] + before_[p], starts_[panel], starts_[panel + 1]));
+    return &states_[origins_[panel] + before_[p]];
+  }
   int count(int p) const { return before_[p + 1] - before_[p]; }
 
   std::vector<ptrdiff_t> before_;  // how many states the positions before each one keep

@@ -39,7 +39,7 @@ class LastBranchSums {
     order_.clear();
     int ends[kColumns];
     const auto by_letter = loops_.sort_by_letters(first_column, first_column + columns, 1, ends);
-    for (int letter = kA; letter <= kU; ++letter)
+    for (int letter = 0; letter < kKnownLetters; ++letter)
       for (const bool wobble : {false, true})
         for (const bool could_pair : {false, true})
           if (kPartner[letter][wobble] != kN)
@@ -51,6 +51,7 @@ class LastBranchSums {
   RM_INLINE void add(int column, bool wobble, bool could_pair, const LastBranch<R>& branch,
                      const Chart<R>* chart) {
     const unsigned start = branch.before + 1;
+    RM_ASSERT(within(column, 0, columns_) && within(start, 0, top_ + 1));
     const int chunk = (top_ - start) / kChunk, list = list_of(column, wobble, could_pair);
     chunks_ = chunk + 1;
     lists_.push(chunk * kLists + list, branch);
@@ -90,6 +91,7 @@ class LastBranchSums {
   // For a row of this block or the one before: whether it has sums, and one of them.
   RM_INLINE bool has(int row) const { return summed_[block_parity(row)]; }
   RM_INLINE R at(unsigned row, int column, int kind) const {
+    RM_ASSERT(has(row) && within(column, 0, columns_));
     return sums_[(ptrdiff_t{block_parity(row)} * kLists + column * kBranchKinds) * kBlockRows +
                  row % kBlockRows + kind * kBlockRows];
   }
@@ -215,14 +217,15 @@ class LastBranches {
   // Rows must come in descending order. Pass the chart if q's block is under way.
   RM_INLINE void add(int q, bool wobble, const Branch<R>& last, const Chart<R>* chart) {
     const int column = last.end - first_column_;
+    RM_ASSERT(column >= 0 && last.after_mismatch != kPairableGuMore);
     if (q == 0 || column > lanes_) return;
     // Nothing stacks on a mismatch that holds an N.
-    const R lent =
-        last.after_mismatch >= kMismatchedMore ? junction_.lent_last(q, last) : R::zero();
-    const bool could_pair = last.after_mismatch > kMismatchedMore;
+    const R lent = last.after_mismatch != kSkipMore ? junction_.lent_last(q, last) : R::zero();
+    const bool could_pair = last.after_mismatch == kPairableMore;
     if (q - 1 <= known_)
       return sums_.add(column, wobble, could_pair, {q - 1, {last.bare, lent}}, chart);
     const int before = q - 1 - first_column_;
+    RM_ASSERT(within(before, 1, column));
     add_in_panel(column - 1, wobble, before, last.bare);
     add_in_panel(column, kLentKind + could_pair, before - 1, lent);
     if (column < lanes_) in_panel(column, kAcrossClosing)[before] = last.bare;
@@ -237,17 +240,13 @@ class LastBranches {
     const R across_closing = junction_.across_closing(i, j);
     R sum = R::zero();
     if (known_ == first_column_) {
-      const R *stacked = in_panel(lane, wobble), *across = in_panel(lane, kAcrossClosing);
       const int start =
           i < j ? std::max(0, i + kShortestBranch - first_column_) / kStep * kStep : 0;
-      typename R::Vector on_branch = broadcast(R::zero()), on_mismatch = on_branch;
-      for (int step = start; step < in_panel_stop(lane); step += kStep)
-        for (int column = step; column < step + kStep; column += kLanes<R>) {
-          on_branch = R::add_product(on_branch, load(stacked + column), load(next + column));
-          on_mismatch =
-              R::add_product(on_mismatch, load(across + column), load(after_next + column));
-        }
-      sum = reduce<R>(R::add_product(on_branch, on_mismatch, broadcast(across_closing)));
+      const RowPair<R> on_branch = {in_panel(lane, wobble), next},
+                       on_mismatch = {in_panel(lane, kAcrossClosing), after_next};
+      typename R::Vector sums[2];
+      dots<kStep>({on_branch, on_mismatch}, start, in_panel_stop(lane), sums);
+      sum = reduce<R>(R::add_product(sums[0], sums[1], broadcast(across_closing)));
     }
     if (sums_.has(i + 1))
       for (const int kind : {0, 1}) {
@@ -269,6 +268,7 @@ class LastBranches {
   static constexpr int kStep = std::max(8, kLanes<R>);  // columns of a dot product
 
   RM_INLINE R* in_panel(int lane, int kind) const {
+    RM_ASSERT(within(lane, 0, lanes_));
     return in_panel_[lane * kClosingKinds + kind].values;
   }
   // W ends before this column, or the last branch would not fit.

@@ -58,8 +58,8 @@ class Panel {
         interior_(loops_),
         tails_(pass.multiloop) {
     const int most_rows = std::min(length_, span_ + kColumns + kBlockRows) + 8;
-    for (int side = kInside; side <= side_; ++side) {
-      segments_[side].emplace(pass.multiloop, Side(side), most_rows);
+    for (const Side side : sides_read(side_)) {
+      segments_[side].emplace(pass.multiloop, side, most_rows);
       last_branches_[side].emplace(pass.multiloop, most_rows);
     }
   }
@@ -169,7 +169,8 @@ class Panel {
     }
     prefetch(loops_.arms_from(kInternalArm, p + 1), loops_.problem.max_loop);
     prefetch(&pass_.carries[p], 1);
-    if (side_ == kOutside) prefetch(&pass_.exterior.suffixes[p + 1][kSome], kNone - kSome);
+    if (side_ == kOutside)
+      prefetch(&pass_.exterior.suffixes[p + 1][kLandings.first], kRowStates - kLandings.first);
   }
 
   void fill_row(int p) {

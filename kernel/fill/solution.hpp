@@ -38,6 +38,7 @@ class Solution {
   }
 
   void fill_outside(int threads, Monitor& monitor) {
+    RM_ASSERT(kept_.has_value() && !exterior.total().is_zero());
     exterior.fill_prefixes();
     outside.emplace(problem, pairing, kOutside);
     fill(kOutside, threads, monitor);
@@ -54,9 +55,9 @@ class Solution {
   // segment that ends at `end`. From outside, a segment holds one jump over the pair around it.
   template <class Visit>
   RM_INLINE void for_each_branch(Side side, int p, int end, Visit visit) const {
-    for (int from = kInside; from <= side; ++from)
+    for (const Side from : sides_read(side))
       for (const bool wobble : {false, true})
-        for (const Branch<R>& branch : ending_between(chart(Side(from)).branches(p, wobble), 0,
+        for (const Branch<R>& branch : ending_between(chart(from).branches(p, wobble), 0,
                                                       from == side ? end : problem.length))
           visit(branch, wobble, from == side ? kInside : kOutside);
   }

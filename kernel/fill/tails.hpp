@@ -14,7 +14,7 @@ namespace rm {
 
 // What a row takes over from the panel before: the states of a last branch, at the shared column.
 template <class R>
-using Carry = std::array<R, kOpenMore>;
+using Carry = std::array<R, kCarriedStates>;
 
 template <class R>
 class Tails {
@@ -41,7 +41,7 @@ class Tails {
     }
     for (int column = 0; column < kColumns && first_column + column < length; ++column) {
       const auto define = [&](int state, auto... moves) {
-        ((first_moves_[column][state - kNone][moves.reads] = moves.weight), ...);
+        ((first_moves_[column][state - kTailStates.first][moves.reads] = moves.weight), ...);
       };
       define(kNone, junction_.stay(kNone));
       junction_.define_tails(first_column + column + 1, define);
@@ -49,11 +49,15 @@ class Tails {
   }
 
   // A state of the carry, with all from the shared column to `end` unpaired.
-  RM_INLINE R carried(R state, int end) const { return state * whole_.values[end - first_column_]; }
+  RM_INLINE R carried(R state, int end) const {
+    RM_ASSERT(within(end - first_column_, 0, kColumns));
+    return state * whole_.values[end - first_column_];
+  }
 
   // Adds a branch that ends in this panel to the row that is under way.
   RM_INLINE void add(const Branch<R>& branch, bool wobble) {
     const unsigned column = branch.end - first_column_;
+    RM_ASSERT(column <= kColumns);
     if (column >= kColumns) return;
 #pragma GCC unroll 4
     for (int use = 0; use < kUses; ++use) {
@@ -61,8 +65,9 @@ class Tails {
 #pragma GCC unroll 2
       for (int reads = use == kLent || use == kBorrowing; reads <= (use != kBare); ++reads) {
         const unsigned start = column + reads;
-        const R weight = branch.weight(use) *
-                         first_moves_[column][branch.target(use, wobble, false) - kNone][reads];
+        const R weight =
+            branch.weight(use) *
+            first_moves_[column][branch.target(use, wobble, false) - kTailStates.first][reads];
         R* sums = started_[origin(use, wobble, false)].values +
                   std::min(start, kColumns - 1u) / kLanes<R> * kLanes<R>;
         store(sums, R::add_product(load(sums), broadcast(weight), load(from_[start])));
@@ -74,14 +79,14 @@ class Tails {
   template <class Row>
   RM_INLINE void finish_row(Carry<R>& carry, Columns live, Row row) {
     Carry<R> running = carry;
-    R* rows[kOpenMore];
-    for (int state = 0; state < kOpenMore; ++state) rows[state] = row(state);
+    R* rows[kCarriedStates];
+    for (int state = 0; state < kCarriedStates; ++state) rows[state] = row(state);
     for (int column = live.first; column < live.stop; column += kLanes<R>) {
       const int last = column + kLanes<R> - 1;
       const typename R::Vector unpaired = load(in_vector_.values + column);
       const R all_unpaired = in_vector_.values[last];
 #pragma GCC unroll 8
-      for (int state = 0; state < kOpenMore; ++state) {
+      for (int state = 0; state < kCarriedStates; ++state) {
         R* started = started_[state].values;
         const typename R::Vector sums =
             R::add_product(load(started + column), broadcast(running[state]), unpaired);
@@ -96,11 +101,11 @@ class Tails {
 
  private:
   const Junction<R>& junction_;
-  PanelRow<R> started_[kOpenMore];  // each tail up to the end of the vector that it starts in
+  PanelRow<R> started_[kCarriedStates];  // each tail up to the end of the vector that it starts in
   // All unpaired up to each column: after the shared one, and after the vector before.
   PanelRow<R> whole_, in_vector_;
-  alignas(64) R from_[kColumns + 1][kLanes<R>];  // and after each column, within its vector
-  R first_moves_[kColumns][kStates - kNone][2];  // [the branch's end][state][nucleotides read]
+  alignas(64) R from_[kColumns + 1][kLanes<R>];     // and after each column, within its vector
+  R first_moves_[kColumns][kTailStates.size()][2];  // [the branch's end][state][nucleotides read]
   int first_column_ = 0;
 };
 

@@ -37,6 +37,7 @@ class Buffer {
   T& operator[](size_t index) const { return data_.get()[index]; }
   // The items first..stop-1 will not be read again.
   void discard(size_t first, size_t stop) const {
+    RM_ASSERT(first <= stop && stop * sizeof(T) <= data_.get_deleter().bytes);
     discard_part({data(), data_.get_deleter().bytes}, first * sizeof(T), stop * sizeof(T));
   }
 
@@ -105,7 +106,10 @@ class Lists {
   Span<T> operator[](size_t list) const {
     return {items_.data() + ranges_[list].begin, items_.data() + ranges_[list].end};
   }
-  void push(size_t list, const T& item) { items_[ranges_[list].end++] = item; }
+  void push(size_t list, const T& item) {
+    RM_ASSERT(list + 1 == ranges_.size() || ranges_[list].end < ranges_[list + 1].begin);
+    items_[ranges_[list].end++] = item;
+  }
 
  private:
   struct Range {

@@ -15,6 +15,8 @@
 #include <xmmintrin.h>
 #endif
 
+#include "support/assert.hpp"
+
 namespace rm {
 
 // Tells the caller now and then how far the work is. The caller stops it by throwing.
@@ -71,6 +73,7 @@ class Pipeline {
       if (monitor_) monitor_->update(pipeline_.work_before_[panel] / pipeline_.work_before_.back());
     }
     void reach(int64_t step) const {
+      RM_ASSERT(step < pipeline_.reached_[panel].step);
       pipeline_.reached_[panel].step.store(step, std::memory_order_release);
     }
 

@@ -79,6 +79,7 @@ struct WeightedRow {
 // terms of one index differ in their weights alone, so the sums share each load of a row.
 template <int kSums, class R, class Term>
 RM_INLINE void sum_rows(R* const* out, Columns columns, int count, Term term) {
+  RM_ASSERT(columns.first >= 0 && columns.stop <= kColumns && columns.first % kStrip<R> == 0);
   // As many vectors as fit in registers, and then what is left.
   constexpr int kInStrip = kStrip<R> / kLanes<R>,
                 kMost = std::min(kSums > 1 ? 4 : 8, kColumns / kLanes<R>);
@@ -113,6 +114,36 @@ RM_INLINE void sum_rows(R* const* out, Columns columns, int count, Term term) {
     sum(strip, Constant<kMost>{});
   if constexpr (kMost > kInStrip)
     for (; strip < columns.stop; strip += kStrip<R>) sum(strip, Constant<kInStrip>{});
+}
+
+template <class R>
+struct RowPair {
+  const R *a, *b;
+};
+
+// The dot product of each pair of rows, in whole steps of kStep columns from `first` up to `stop`.
+// The lanes of a sum are left for reduce() to add, so that several can share that work.
+template <int kStep, int kCount, class R>
+RM_INLINE void dots(const RowPair<R> (&rows)[kCount], ptrdiff_t first, ptrdiff_t stop,
+                    typename R::Vector* sums) {
+  static_assert(kStep % kLanes<R> == 0);
+  RM_ASSERT(first % kStep == 0 && stop % kStep == 0);
+  unrolled<kCount>([&](int k) RM_INLINE_LAMBDA { sums[k] = broadcast(R::zero()); });
+  for (ptrdiff_t step = first; step < stop; step += kStep) {
+#pragma GCC unroll 16
+    for (ptrdiff_t column = 0; column < kStep; column += kLanes<R>)
+      unrolled<kCount>([&](int k) RM_INLINE_LAMBDA {
+        sums[k] = R::add_product(sums[k], load(rows[k].a + step + column),
+                                 load(rows[k].b + step + column));
+      });
+  }
+}
+
+template <int kStep, class R>
+RM_INLINE typename R::Vector dot(const R* a, const R* b, ptrdiff_t count) {
+  typename R::Vector sum;
+  dots<kStep>({RowPair<R>{a, b}}, 0, count, &sum);
+  return sum;
 }
 
 // Positions with the same letters around them have the same partners. This many of their lists are

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "support/assert.hpp"
+
 #define RM_INLINE inline __attribute__((always_inline))
 #define RM_INLINE_LAMBDA __attribute__((always_inline))
 

@@ -52,7 +52,7 @@ class MultiloopSearch {
   bool reach(Side side, int state, int p, int64_t budget) {
     if (state == kNone) return rest_.reset(), none(side, p) <= budget;
     if (state == kSome) return rest_.emplace(side, p), some(side, p) <= budget;
-    if (state < kBorrowingAny) return jump(side, state, p, budget);
+    if (is_left_by_jump(state)) return jump(side, state, p, budget);
     if (state != kOne && state != kTwo) return move_on(side, state, p, budget);
     // A run of unpaired nucleotides is a loop here, so that no input can make the search deep.
     // Ties go to the longest run, as they do in the exterior loop.
@@ -79,8 +79,8 @@ class MultiloopSearch {
   }
 
   bool jump(Side side, int state, int p, int64_t budget) {
-    const bool more = state >= kOpenMore;
-    const int offset = state - origin(kOpen, false, more), use = std::min<int>(offset, kBare);
+    const bool more = kMoreJumps.has(state);
+    const int use = use_of(state);
     const int64_t bonus = solution_.loops.tables.best_bonus.raw;
     bool done = false;
     solution_.for_each_branch(side, p, end_, [&](const Branch<R>& branch, bool wobble, Side rest) {

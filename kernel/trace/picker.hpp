@@ -54,7 +54,7 @@ void follow_chain(const Chain<R, kKind>& chain, int state, int p, Branches branc
   while (state != chain.final) {
     const int from = state, start = p;
     choose<R>(chain.at(from, start), random, [&](Picker<R>& picker) {
-      if (from >= kBorrowingAny)
+      if (!is_left_by_jump(from))
         return chain.for_each_move(start, [&](int origin, Move<R> move) RM_INLINE_LAMBDA {
           if (origin == from &&
               picker.takes(move.weight.total() * chain.at(move.to, start + move.reads)))

@@ -47,6 +47,9 @@ class Traceback {
     while (!pending_.empty()) {
       const auto [i, j] = pending_.back();
       pending_.pop_back();
+      RM_ASSERT(within(i, 0, length_) && within(j, 0, length_));
+      RM_ASSERT(partners_[i] == kUnpaired ? partners_[j] == kUnpaired
+                                          : through_pair_ && partners_[i] == j);
       partners_[i] = j, partners_[j] = i;
       const size_t waiting = pending_.size();
       const int64_t key = int64_t{i} * length_ + j;
@@ -108,14 +111,14 @@ class Traceback {
 
     // The last branch is inside, or it is the pair around the loop.
     const int span = solution_.problem.span;
-    for (int last_side = kInside; last_side <= side; ++last_side) {
+    for (const Side last_side : sides_read(side)) {
       const Side before = last_side == side ? kInside : kOutside;
       const int first = before == kInside ? i + 1 : std::max(0, j - span);
       const int stop = last_side == kInside ? j : std::min(length_, j + span);
       for (int q = first; q < stop && !picker.done; ++q)
         for (const bool wobble : {false, true})
           for (const Branch<R>& last :
-               ending_between(solution_.chart(Side(last_side)).branches(q, wobble), j - 2, j - 1))
+               ending_between(solution_.chart(last_side).branches(q, wobble), j - 2, j - 1))
             multiloop.for_each_stack_on_last(i, j, q, last, [&](R weight, int start, int end) {
               if (offer(weight, before, kSome, start, end)) pending_.push_back({q, last.end});
             });
