@@ -1,4 +1,5 @@
 // The Python module. There is one for each instruction set, built from the same source.
+// rnastructure_markov/folding/native/interface.pyi gives its types.
 #include <nanobind/nanobind.h>
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/map.h>
@@ -103,7 +104,34 @@ std::vector<std::string> usable_instruction_sets() {
   return names;
 }
 
+// The numbers that Python has its own copies of, so that a test can compare them.
+std::map<std::string, int> constants() {
+#define RM_NAMED(name)            \
+  {                               \
+    #name, static_cast<int>(name) \
+  }
+  return {
+      // clang-format off
+      RM_NAMED(kA), RM_NAMED(kC), RM_NAMED(kG), RM_NAMED(kU), RM_NAMED(kN),
+      RM_NAMED(kCG), RM_NAMED(kGC), RM_NAMED(kGU), RM_NAMED(kUG), RM_NAMED(kAU), RM_NAMED(kUA),
+      RM_NAMED(kNoPair),
+      RM_NAMED(kCannotPair), RM_NAMED(kCouldPair), RM_NAMED(kCouldWobble), RM_NAMED(kHoldsUnknown),
+      RM_NAMED(kPaired), RM_NAMED(kStacked), RM_NAMED(kStackLink),
+      RM_NAMED(kInMultiloop), RM_NAMED(kInExterior), RM_NAMED(kTermRows),
+      RM_NAMED(kShortArm), RM_NAMED(kEach), RM_NAMED(kFirst), RM_NAMED(kLast), RM_NAMED(kArmRows),
+      RM_NAMED(arm_row(kHairpinArm, 0)), RM_NAMED(arm_row(kInternalArm, 0)),
+      RM_NAMED(arm_row(kBulgeArm, 0)),
+      RM_NAMED(kUnpaired), RM_NAMED(kAnyPartner), RM_NAMED(kNoPartner), RM_NAMED(kSmallestHairpin),
+      RM_NAMED(kMayPair), RM_NAMED(kMustPair), RM_NAMED(kMustWobble),
+      RM_NAMED(Rules::kFolding), RM_NAMED(Rules::kEnsemble), RM_NAMED(Rules::kEfn2),
+      // clang-format on
+  };
+#undef RM_NAMED
+}
+
 void define(nb::module_& module) {
+  module.attr("has_asserts") = kAsserts;
+  module.def("constants", constants);
   module.def("usable_instruction_sets", usable_instruction_sets);
 
   nb::class_<Parameters>(module, "Parameters")
@@ -121,32 +149,21 @@ void define(nb::module_& module) {
         return nb::make_tuple(largest_at, largest, largest_unpaired, steps_per_kcal);
       });
 
-  // Takes several problems, since threads that fold short RNAs would otherwise queue for the GIL.
+  // Scores the structure in the same call, so that threads on short RNAs queue for the GIL once.
   module.def(
       "minimise",
-      [](std::vector<const OwnedProblem*> problems, bool with_loops, int threads,
-         nb::object progress) {
-        std::vector<Minimum> minima;
-        std::vector<std::vector<double>> loops(problems.size());
-        run(progress, [&](Monitor& monitor) {
-          for (const OwnedProblem* owned : problems) {
-            const auto& partners =
-                minima
-                    .emplace_back(
-                        minimise(owned->problem, owned->steps_per_kcal(), threads, monitor))
-                    .partners;
-            if (with_loops && !partners.empty())
-              loops[minima.size() - 1] = evaluate(owned->problem, partners.data());
-          }
+      [](const OwnedProblem& owned, bool with_loops, int threads, nb::object progress) {
+        std::vector<double> loops;
+        Minimum minimum = run(progress, [&](Monitor& monitor) {
+          Minimum found = minimise(owned.problem, owned.steps_per_kcal(), threads, monitor);
+          if (with_loops && !found.partners.empty())
+            loops = evaluate(owned.problem, found.partners.data());
+          return found;
         });
-        nb::list results;
-        for (size_t k = 0; k < problems.size(); ++k)
-          results.append(nb::make_tuple(
-              to_array(std::move(minima[k].partners)),
-              to_array(std::move(with_loops ? loops[k] : minima[k].suffix_energies))));
-        return results;
+        return nb::make_tuple(to_array(std::move(minimum.partners)),
+                              to_array(std::move(with_loops ? loops : minimum.suffix_energies)));
       },
-      "problems"_a, "with_loops"_a, "threads"_a, "progress"_a.none());
+      "problem"_a, "with_loops"_a, "threads"_a, "progress"_a.none());
 
   nb::class_<BestByPair>(module, "BestByPair")
       .def(

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs the kernel's tests under AddressSanitizer and UndefinedBehaviorSanitizer. Needs GCC on Linux.
+# Runs the kernel's tests with its asserts on, under AddressSanitizer and
+# UndefinedBehaviorSanitizer. Needs GCC on Linux.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 python=$(uv run python -c 'import sys; print(sys.executable)')
@@ -14,6 +15,7 @@ export PYTHONPATH="$site:$("$python" -c 'import sysconfig; print(sysconfig.get_p
 LD_PRELOAD="$(g++ -print-file-name=libasan.so) $(g++ -print-file-name=libstdc++.so)"
 export LD_PRELOAD ASAN_OPTIONS=detect_leaks=0
 "$python" -S -P -c "from rnastructure_markov.folding import native
-assert native.kernel().__file__.startswith('$site')"
-"$python" -S -P -m pytest -q -p no:cacheprovider "$@" \
-  tests/folding/test_{brute_force,golden,long,options,suboptimal}.py
+assert native.kernel().__file__.startswith('$site') and native.kernel().has_asserts"
+# Capturing file descriptors would swallow the last words of a failed check.
+"$python" -S -P -m pytest -q -p no:cacheprovider --capture=sys "$@" \
+  tests/folding/test_{brute_force,golden,known_energies,long,options,suboptimal}.py

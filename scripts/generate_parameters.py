@@ -19,7 +19,7 @@ HEADER = """\
 # Turner 2004 nearest-neighbour parameters for RNA, written by scripts/generate_parameters.py.
 # Turner and Mathews (2010), NNDB: the nearest neighbor parameter database, NAR 38:D280.
 # A line is: name, shape, then free energies at 37 C, then enthalpies, in tenths of a kcal/mol.
-# Pairs run CG GC GU UG AU UA and letters A C G U; kernel/energy/parameters.hpp names each table's axes.
+# Pairs run CG GC GU UG AU UA and letters A C G U; kernel/energy/parameters.hpp names the axes.
 """
 
 # (free energy, enthalpy) in tenths

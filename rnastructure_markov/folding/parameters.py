@@ -2,19 +2,23 @@
 
 from functools import cache, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.sequence import LETTERS
 
+if TYPE_CHECKING:
+    from rnastructure_markov.folding.native.interface import Kernel
+
 ZERO_CELSIUS = 273.15
 GAS_CONSTANT = 0.001987213  # kcal/(mol·K)
 _MEASURED_AT = 310.15
 _LARGE_LOOP = 1.079
-_PAIR_TYPES = 6
-_GC_TYPES = 2
+# In the order of the kernel's PairType and MismatchClass. Each has one more entry, for "neither".
+PAIR_TYPES = ("CG", "GC", "GU", "UG", "AU", "UA")
+COAXIAL_KINDS = ("mismatch", "watson_crick", "wobble")
 # An unknown letter adds nothing in these tables, and can't be in any other.
 _UNKNOWN_IS_NEUTRAL = ("mismatch", "dangle3")
 
@@ -52,7 +56,7 @@ def large_loop_coefficient(celsius: float) -> float:
 
 
 @lru_cache(maxsize=8)
-def kernel_parameters(kernel: Any, celsius: float, tempering: float) -> Any:
+def kernel_parameters(kernel: "Kernel", celsius: float, tempering: float) -> "Kernel.Parameters":
     """The parameters as an object of the given kernel module. `tempering` multiplies RT."""
     energies = free_energies(celsius)
     arrays = {
@@ -64,11 +68,12 @@ def kernel_parameters(kernel: Any, celsius: float, tempering: float) -> Any:
     specials = [name for name in energies if name.startswith("hairpin:")]
     digits = str.maketrans(LETTERS, "01234")
     keys = [int("1" + name.partition(":")[2].translate(digits), len(LETTERS)) for name in specials]
-    coaxial = [energies[f"coaxial_{kind}"][0] for kind in ("mismatch", "watson_crick", "wobble")]
+    coaxial = [energies[f"coaxial_{kind}"][0] for kind in COAXIAL_KINDS]
+    has_end_penalty = [pair not in ("CG", "GC") for pair in PAIR_TYPES]
     arrays |= {
         "special_hairpin_keys": np.array(keys, dtype=float),
         "special_hairpins": np.concatenate([energies[name] for name in specials]),
-        "helix_end": np.where(np.arange(_PAIR_TYPES + 1) < _GC_TYPES, 0.0, energies["helix_end"]),
+        "helix_end": np.where([*has_end_penalty, True], energies["helix_end"], 0.0),
         "coaxial": np.array([*coaxial, np.inf]),
         "large_loop": np.array([large_loop_coefficient(celsius)]),
         "rt": np.array([tempering * thermal_energy(celsius)]),

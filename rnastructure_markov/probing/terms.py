@@ -7,7 +7,7 @@ import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
 
-# Rows of `EnergyTerms.values`; kernel/terms.hpp has the same layout. Column k is paid ...
+# Rows of `EnergyTerms.values`, as in kernel/energy/problem.hpp. Column k is paid ...
 PAIRED = 0  # once if k is paired. With STACKED, this tells helix ends from helix interiors.
 STACKED = 1  # for each stack that holds k: twice inside a helix, once at its end
 STACK_LINK = 2  # if k and k+1 are neighbours in one stack

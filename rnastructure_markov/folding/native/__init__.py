@@ -3,12 +3,12 @@
 import os
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 from rnastructure_markov.core.errors import InputError
 
 if TYPE_CHECKING:
-    from types import ModuleType
+    from rnastructure_markov.folding.native.interface import Kernel
 
 OVERRIDE = "RNAMARKOV_INSTRUCTION_SET"
 # Best first. A set is listed here once the tests have passed on a processor that has it.
@@ -16,14 +16,14 @@ AUTOMATIC = ("avx2", "baseline")
 
 
 @cache
-def _load(name: str) -> "ModuleType":
-    return import_module(f"{__name__}.{name}")
+def _load(name: str) -> "Kernel":
+    return cast("Kernel", import_module(f"{__name__}.{name}"))
 
 
 @cache
 def usable_instruction_sets() -> list[str]:
     """The sets that this build has and this processor can run."""
-    return list(_load("baseline").usable_instruction_sets())
+    return _load("baseline").usable_instruction_sets()
 
 
 def instruction_set() -> str:
@@ -40,6 +40,6 @@ def _choose(requested: str) -> str:
     return name
 
 
-def kernel() -> Any:
-    """The module in use; kernel/bindings.cpp lists its contents."""
+def kernel() -> "Kernel":
+    """The module in use; interface.pyi lists its contents."""
     return _load(instruction_set())
