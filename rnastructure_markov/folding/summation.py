@@ -49,6 +49,7 @@ def sum_ensemble(
         )
         if result is not None:
             break
+    assert result is not None  # the last attempt, in log space, has no range to leave
     suffix_energies, pairs, partners = result
     if math.isinf(suffix_energies[0]):
         raise unsatisfiable()

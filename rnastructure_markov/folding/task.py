@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 import numpy.typing as npt
@@ -25,13 +25,16 @@ from rnastructure_markov.folding.restrictions import Codes, Restrictions
 from rnastructure_markov.probing.models import resolve_model
 from rnastructure_markov.probing.terms import ROWS, Conditions, EnergyTerms
 
+if TYPE_CHECKING:
+    from rnastructure_markov.folding.native.interface import Kernel
+
 LARGEST_TERM = 10_000.0  # kcal/mol
 # A shorter RNA is folded before a second thread has started.
 _SHORTEST_FOR_THREADS = 100
 
 
 class Rules(IntEnum):
-    """RNAstructure's ways to score a structure, as in kernel/problem.hpp."""
+    """RNAstructure's ways to score a structure, as in kernel/energy/problem.hpp."""
 
     FOLDING = 0
     ENSEMBLE = 1
@@ -95,7 +98,7 @@ class Task:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @cached_property
-    def kernel(self) -> Any:
+    def kernel(self) -> "Kernel":
         return native.kernel()
 
     @cached_property
@@ -109,7 +112,7 @@ class Task:
         return np.ascontiguousarray(terms, float)
 
     @cached_property
-    def problem(self) -> Any:
+    def problem(self) -> "Kernel.Problem":
         """The kernel's view of the task."""
         kernel, settings, restrictions = self.kernel, self.settings, self.restrictions
         max_loop = settings.max_loop
@@ -146,13 +149,13 @@ class Task:
     def minimise(self) -> tuple[Structure, FloatArray]:
         """Return the best structure, and the minimum energy from each position on."""
         threads, progress = self.reserve("fold"), self.settings.progress
-        [(partners, suffixes)] = self.kernel.minimise([self.problem], False, threads, progress)
+        partners, suffixes = self.kernel.minimise(self.problem, False, threads, progress)
         return _found(partners), suffixes
 
     def predict(self) -> Prediction:
         """Return the best structure and its energy."""
         threads, progress = self.reserve("fold"), self.settings.progress
-        [(partners, loops)] = self.kernel.minimise([self.problem], True, threads, progress)
+        partners, loops = self.kernel.minimise(self.problem, True, threads, progress)
         return Prediction(self.sequence, _found(partners), total(loops))
 
     def loop_energies(self, structure: Structure) -> FloatArray:
