@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.21)
 project(rnastructure_markov LANGUAGES CXX)
 
-option(RM_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(RM_SANITIZE "Build with asserts, AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -17,15 +17,16 @@ find_package(Threads REQUIRED)
 # copy of an inline function to a processor that lacks it.
 function(add_kernel name vector_bytes)
   set(recursions kernel/ensemble.cpp kernel/evaluate.cpp kernel/minimum.cpp kernel/nesting.cpp
-    kernel/pool.cpp)
+    kernel/support/memory.cpp)
   nanobind_add_module(${name} NOMINSIZE kernel/bindings.cpp ${recursions})
+  target_include_directories(${name} PRIVATE kernel)
   target_compile_definitions(${name} PRIVATE
     RM_MODULE=${name} RM_VECTOR_BYTES=${vector_bytes} rm=rm_${name} ${RM_PLATFORM})
   target_compile_options(${name} PRIVATE -Wall -Wextra -ffp-contract=fast -fno-math-errno ${ARGN})
   target_link_libraries(${name} PRIVATE Threads::Threads)
   if(RM_SANITIZE)
     set(sanitizers -fsanitize=address,undefined -fno-sanitize-recover=all)
-    target_compile_options(${name} PRIVATE ${sanitizers} -O1 -D_GLIBCXX_ASSERTIONS)
+    target_compile_options(${name} PRIVATE ${sanitizers} -O1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
     target_link_options(${name} PRIVATE ${sanitizers})
   endif()
   install(TARGETS ${name} LIBRARY DESTINATION rnastructure_markov/folding/native)
