@@ -147,7 +147,8 @@ class Batch:
         return {
             "program version": __version__,
             "input": self._content.checksum,
-            "--shape": self._shape and content_of(self._shape, self._reading.get("reagent")).checksum,
+            "--shape": self._shape
+            and content_of(self._shape, self._reading.get("reagent")).checksum,
             "--replicate": [content_of(source).checksum for source in self._replicates],
             **{f"--{key.replace('_', '-')}": describe(value) for key, value in settings.items()},
         }

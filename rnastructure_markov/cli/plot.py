@@ -19,7 +19,11 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.inputs.structures import profile_with_structure, read_reference, structure_in_text
+from rnastructure_markov.inputs.structures import (
+    profile_with_structure,
+    read_reference,
+    structure_in_text,
+)
 from rnastructure_markov.pipelines.folds import fold_with_ensemble
 from rnastructure_markov.pipelines.genome import default_max_distance, fold_genome
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
