@@ -130,6 +130,8 @@ std::map<std::string, int> constants() {
 }
 
 void define(nb::module_& module) {
+  // Parameters stay cached until the process ends, which nanobind would report as a leak.
+  nb::set_leak_warnings(false);
   module.attr("has_asserts") = kAsserts;
   module.def("constants", constants);
   module.def("usable_instruction_sets", usable_instruction_sets);
