@@ -6,7 +6,7 @@ from typing import TextIO
 
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.description import Format, Holds
-from rnastructure_markov.formats.table.reading import table_records
+from rnastructure_markov.formats.table.reading import TABLE_CHOICES, table_records
 from rnastructure_markov.formats.table.writing import write_tsv
 
 
@@ -22,7 +22,7 @@ def _write(handle: TextIO, profiles: Iterable[Profile], separator: str) -> None:
     write_tsv(handle, header, rows(), separator=separator)
 
 
-_READ = Format("", Holds.REACTIVITIES, read=table_records, choices=("column",), preference=5)
+_READ = Format("", Holds.REACTIVITIES, read=table_records, choices=TABLE_CHOICES, preference=5)
 CSV = _READ._replace(name="csv", endings=(".csv",), write=partial(_write, separator=","))
 TSV = _READ._replace(name="tsv", endings=(".tsv",), write=partial(_write, separator="\t"))
 TABLE = _READ._replace(name="table", endings=(".dat", ".txt"), test=lambda _: True, preference=99)

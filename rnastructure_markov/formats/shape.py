@@ -24,8 +24,14 @@ from rnastructure_markov.formats.table.cells import (
     split_row,
     splitter,
 )
-from rnastructure_markov.formats.table.columns import is_header
-from rnastructure_markov.formats.table.reading import records_from_cells, split_lines, table_records
+from rnastructure_markov.formats.table.headings import is_header
+from rnastructure_markov.formats.table.reading import (
+    TABLE_CHOICES,
+    records_from_cells,
+    split_lines,
+    table_records,
+)
+from rnastructure_markov.formats.table.shapemapper import REAGENT_BY_ENDING
 
 _TWO_COLUMNS = re.compile(rb"1\t[-.\d]+\r?\n2\t[-.\d]+\r?\n3\t[-.\d]+\r?\n")
 _WIDEST_ROW = 4  # a .map row; a wider line is a list of values
@@ -66,30 +72,30 @@ def _is_multi_shape(sample: Sample) -> bool:
     return 2 * sum(found) > len(found) or found == [True, False]
 
 
-def shape_records(source: Source, column: str | None = None) -> Iterator[Record]:
+def shape_records(source: Source, **choices: str) -> Iterator[Record]:
     """Yield the one profile, or each of those under a ">name"."""
     headed = b">" in source.head and Sample(source).headed
-    return (_headed_records if headed else _one_table)(source, column)
+    return (_headed_records if headed else _one_table)(source, **choices)
 
 
-def _one_table(source: Source, column: str | None = None) -> Iterator[Record]:
+def _one_table(source: Source, **choices: str) -> Iterator[Record]:
     if (
-        column is None
+        not choices
         and source.is_small
         and (rows := plain_rows(source, "".join(source.chunks()), 1))
     ):
         return iter([Record(source.stem, source.name, 1, rows=rows, named=False)])
-    return table_records(source, column)
+    return table_records(source, **choices)
 
 
-def _headed_records(source: Source, column: str | None = None) -> Iterator[Record]:
+def _headed_records(source: Source, **choices: str) -> Iterator[Record]:
     """Yield each block of a file in which ">name" is followed by values, or by .shape rows."""
     for block in headed_blocks(source):
         record = block.record(source)
         try:
-            record.rows = None if column else plain_rows(source, block.text, block.first_line)
+            record.rows = None if choices else plain_rows(source, block.text, block.first_line)
             if record.rows is None:
-                _read_block(source, record, block.lines(), column)
+                _read_block(source, record, block.lines(), choices)
         except InputError as error:
             record.fault = error
         yield record
@@ -105,7 +111,8 @@ def plain_rows(source: Source, text: str, first_line: int) -> Rows | None:
         return None
     lines = range(first_line, first_line + count)
     values = parse_values(cells[1::2], source.name, lines)
-    return Rows(source.name, values, np.arange(1, count + 1), lines)
+    reagent = REAGENT_BY_ENDING.get(source.ending)
+    return Rows(source.name, values, np.arange(1, count + 1), lines, reagent=reagent, column="2")
 
 
 @cache
@@ -113,7 +120,7 @@ def _numerals(bits: int) -> list[str]:
     return [str(number) for number in range(1, 1 << bits)]
 
 
-def _read_block(source: Source, record: Record, body: list[Line], column: str | None) -> None:
+def _read_block(source: Source, record: Record, body: list[Line], choices: dict[str, str]) -> None:
     if not body:
         raise source.error(f"{record.name!r} has no values", record.line)
     first = body[0][1]
@@ -121,15 +128,16 @@ def _read_block(source: Source, record: Record, body: list[Line], column: str | 
     split = str.split if spaced else splitter([first])
     cells = split(first)
     if len(cells) <= _WIDEST_ROW and (len(body) > 1 or cells[:1] == ["1"]):
-        table = next(records_from_cells(source, lambda: split_lines(body), column))
+        table = next(records_from_cells(source, lambda: split_lines(body), **choices))
         record.rows, record.sequence, record.start = table.rows, table.sequence, table.start
-        record.fault = table.fault
+        record.fault, record.notes = table.fault, table.notes
         return
     lines = [body[0][0]]
     if len(body) > 1:
         wrapped = [(number, cell) for number, text in body for cell in split(text.rstrip(",; "))]
         lines, cells = [number for number, _ in wrapped], [cell for _, cell in wrapped]
     record.rows = Rows(source.name, parse_values(cells, source.name, lines), lines=lines)
+    record.rows.reagent = REAGENT_BY_ENDING.get(source.ending)
 
 
 def write_shape(handle: TextIO, reactivities: FloatArray) -> None:
@@ -156,7 +164,7 @@ def _write_map(handle: TextIO, profiles: Iterable[Profile]) -> None:
         raise InputError("a .map file holds one RNA; choose it with --record, or write to FOLDER/")
     errors = profile.standard_errors
     errors = np.full(len(profile), np.nan) if errors is None else errors
-    # In this format lower case would mark a primer, which has no data.
+    # ShapeMapper writes upper case here, and lower case would read back as a primer.
     rows = zip(profile.values_or_missing(), errors, profile.sequence.upper(), strict=True)
     handle.writelines(
         f"{position}\t{format_value(value)}\t{format_value(error)}\t{letter}\n"
@@ -165,7 +173,11 @@ def _write_map(handle: TextIO, profiles: Iterable[Profile]) -> None:
 
 
 MULTI_SHAPE = Format(
-    "multi-shape", Holds.REACTIVITIES, test=_is_multi_shape, read=shape_records, choices=("column",)
+    "multi-shape",
+    Holds.REACTIVITIES,
+    test=_is_multi_shape,
+    read=shape_records,
+    choices=TABLE_CHOICES,
 )
 SHAPE = MULTI_SHAPE._replace(
     name="shape",

@@ -4,6 +4,7 @@ import csv
 import math
 import re
 from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import numpy as np
 
@@ -13,12 +14,18 @@ from rnastructure_markov.core.profile import MISSING_AT_OR_BELOW
 from rnastructure_markov.formats.records import Positions
 from rnastructure_markov.formats.source import excerpt
 
+CellRow: TypeAlias = tuple[int, list[str]]  # the number of its line, and its cells
+
 MISSING_MARKS = frozenset(["", "-", ".", "na", "n/a", "#n/a", "nan", "nd", "null", "none"])
 LAST_POSITION = 2**31 - 1
 
 _NUMBER = re.compile(r"[+\-−]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", re.ASCII)
 _SPACED_NUMBERS = re.compile(r"[^,\s] +[^,\s]")
 _COMMON_MISSING = dict.fromkeys(["NULL", "NA", ""], "nan")
+
+
+class Words(list[str]):
+    """Cells that were split at spaces, among which an empty one leaves no trace."""
 
 
 def is_number(cell: str) -> bool:
@@ -29,6 +36,11 @@ def is_number(cell: str) -> bool:
 def is_value(cell: str) -> bool:
     """Whether a cell is a number or marks a missing one."""
     return is_number(cell) or cell.lower() in MISSING_MARKS
+
+
+def cell_at(cells: Sequence[str], column: int) -> str:
+    """Return a row's cell, which is empty if the row stops short of it."""
+    return cells[column] if column < len(cells) else ""
 
 
 def split_row(text: str) -> list[str]:
@@ -49,7 +61,7 @@ def splitter(samples: Sequence[str]) -> Callable[[str], list[str]]:
             except csv.Error:
                 cells = [text]
         elif separator not in text and text.lstrip()[:1].isdigit():
-            cells = text.split()  # a row typed with spaces among rows that have tabs
+            return Words(text.split())  # a row typed with spaces among rows that have tabs
         else:
             cells = text.split(separator)
         return [cell.strip() for cell in cells]
@@ -61,7 +73,7 @@ def splitter(samples: Sequence[str]) -> Callable[[str], list[str]]:
     # In "12 0,45" the comma is a decimal mark.
     if common(lambda text: "," in text) and not common(_is_spaced):
         return split
-    return lambda text: [cell.strip('"') for cell in text.split()]
+    return lambda text: Words([cell.strip('"') for cell in text.split()])
 
 
 def _is_spaced(text: str) -> bool:
@@ -113,6 +125,12 @@ def parse_positions(cells: Sequence[str], path: str, lines: Sequence[int]) -> Po
         line = lines[min(index, len(lines) - 1)]
         raise InputError(f"{excerpt(cells[index])} is not a position", path, line)
     return numbers.astype(np.int64)
+
+
+def whole_number(cell: str) -> int | None:
+    """Return the number in a cell that could be a position, or else None."""
+    number = _parse_value(cell)
+    return int(number) if abs(number) <= LAST_POSITION and number.is_integer() else None
 
 
 def format_value(value: float, missing: str = "-999") -> str:

@@ -1,183 +1,191 @@
 """Which column of a table holds what."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import groupby, zip_longest
+from dataclasses import dataclass, field
+from itertools import groupby
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.table.cells import is_number, is_value
+from rnastructure_markov.formats.table import headings
+from rnastructure_markov.formats.table.grid import Grid
+from rnastructure_markov.formats.table.headings import Says, heading_key, is_header
+from rnastructure_markov.formats.table.position_column import find_numbering
+from rnastructure_markov.formats.table.value_column import find_values, undecided
+from rnastructure_markov.formats.table.writing import unguarded
 
-# Headings in lower case, letters and digits only; the earliest in each list wins.
-_POSITIONS = (
-    *("position", "pos", "seqpos", "fiveprimeoffset", "ntposition", "nucleotideposition"),
-    *("nucleotide", "nt", "n", "number", "no", "index", "residue", "i"),
-)
-_LETTERS = ("base", "nucleotide", "sequence", "seq", "nt", "nuc", "letter", "residue")
-_PLAIN_NAMES = ("name", "transcript", "transcriptid", "rna", "id", "gene")
-_NAMES = (*_PLAIN_NAMES[:-1], "reference", "ref", "gene", "sequence")
-_STRUCTURES = ("dotbracket", "structure")
-_NORMALISED = (
-    *("normprofile", "normalizedreactivity", "normalisedreactivity", "normreactivity"),
-    *("reactivity", "reactivities", "shapereactivity", "dmsreactivity", "shape", "dms", "value"),
-)
-_RAW = (
-    *("hqprofile", "reactivityprofile", "theta", "beta", "rho", "rawreactivity"),
-    *("mutationrate", "mutrate", "rate", "mutated", "mutations"),
-)
-_COUNTS = ("mutated", "mutations")
-_DEPTHS = ("informative", "effectivedepth", "depth", "coverage", "covered")
-_ERRORS = ("standarderror", "stderr", "stderror", "error", "se", "sem", "reactivityerror")
-_SHAPEMAPPER_ERRORS = {
-    "normprofile": "normstderr",
-    "hqprofile": "hqstderr",
-    "reactivityprofile": "stderr",
-}
-_KNOWN = frozenset(_POSITIONS + _LETTERS + _NORMALISED + _RAW)
+__all__ = [
+    "Columns",
+    "filled_length",
+    "find_columns",
+    "find_name_column",
+    "heading_key",
+    "is_header",
+]
 
 
 @dataclass(slots=True)
 class Columns:
-    """Column indices, from 0."""
+    """Column indices, from 0, and what the headings say of the values."""
 
     width: int
     value: int = 0
+    label: str = ""  # the heading or number of `value`
+    rnas: dict[int, str] = field(default_factory=dict)  # their names, if each column is an RNA
     position: int | None = None
+    start: int | None = None  # with it, `position` is the end of an interval
+    strand: int | None = None
     letter: int | None = None
     name: int | None = None
     error: int | None = None
     depth: int | None = None  # the value is a count, to be divided by this
     rates: int | None = None
     structure: int | None = None
+    last_number: int = 0  # the last column that holds numbers
     raw: bool = False
+    normalised: bool = False
     reagent: str | None = None
-    lower_case_primers: bool = False
+    shapemapper: bool = False
+    order_in_doubt: bool = False  # nothing shows that the rows are in the RNA's order
+    notes: tuple[str, ...] = ()
 
 
-def heading_key(heading: str) -> str:
-    """Reduce a heading to what identifies it: no case, punctuation or unit in brackets."""
-    return re.sub(r"\(.*\)|[^a-z0-9]", "", heading.lower())
-
-
-def is_header(cells: Sequence[str]) -> bool:
-    """Whether a row has no numbers, and names a column that is known."""
-    return not any(map(is_number, cells)) and not _KNOWN.isdisjoint(map(heading_key, cells))
-
-
-def find_columns(header: list[str] | None, rows: list[list[str]], column: str | None) -> Columns:
-    """Work out the columns from the header and some rows. `column` picks the values."""
-    columns = list(zip_longest(*rows, fillvalue=""))
+def find_name_column(header: list[str] | None, rows: list[list[str]]) -> int | None:
+    """Return the column that names each row's RNA, if there is one."""
     if header is None:
-        return _without_header(columns, column)
-    columns += [()] * (len(header) - len(columns))
-    keys = [heading_key(heading) for heading in header]
-    kinds = [_kind(cells) for cells in columns]
-
-    def find(headings: Sequence[str], *wanted: str) -> int | None:
-        matches = (i for h in headings for i, key in enumerate(keys) if key == h)
-        return next((i for i in matches if not wanted or kinds[i] in wanted), None)
-
-    roles = Columns(len(header))
-    roles.position = find(_POSITIONS, "whole", "number")
-    roles.letter = find(_LETTERS, "letter")
-    roles.name = find(_NAMES, "text")
+        return None
+    grid = Grid(header, rows)
+    if (name := grid.find(headings.NAMES, "text")) is not None:
+        return name
     # Names such as "A" or "1017" look like letters or row numbers, but repeat from row to row.
-    short = find(_PLAIN_NAMES, "letter", "whole")
-    if roles.name is None and short is not None and _in_runs(columns[short]):
-        roles.name = short
-    roles.structure = find(_STRUCTURES)
-    if roles.letter is None:
-        letters = (i for i, kind in enumerate(kinds) if kind == "letter" and i != roles.name)
-        roles.letter = next(letters, None)
-    if roles.position is None:
-        counting = [i for i in range(len(header)) if _counts_up(columns[i], kinds[i])]
-        # A column with no heading may be the row index that R and pandas add, from 1 or from 0.
-        from_one = (i for i in counting if columns[i][0] != "0")
-        roles.position = next((i for i in counting if header[i]), next(from_one, None))
+    short = grid.find(headings.PLAIN_NAMES, "letter", "whole")
+    return short if short is not None and _in_runs(grid.columns[short]) else None
 
-    known = find(_NORMALISED + _RAW)
-    if column is not None:
-        roles.value = _chosen(column, header)
-    elif known is not None and keys.count(keys[known]) == 1:
-        roles.value = known
-    else:
-        taken = (roles.position, roles.name, find(_ERRORS))
-        numeric = [i for i in range(len(header)) if kinds[i] in ("whole", "number", "empty")]
-        roles.value = _only([i for i in numeric if header[i] and i not in taken], header)
-    if column is None and roles.value == roles.position and len(header) > 1:
-        return _without_header(columns, None)  # a title such as "SHAPE data", above two columns
-    key = keys[roles.value]
-    roles.raw = key in _RAW or key.endswith(("rate", "mutations", "mods"))
-    roles.reagent = "dms" if key in ("dms", "dmsreactivity") else None
-    roles.depth = find(_DEPTHS) if key in _COUNTS else None
-    if key in _SHAPEMAPPER_ERRORS:
-        roles.error = find([_SHAPEMAPPER_ERRORS[key]])
-    elif roles.value == known or known is None:
-        roles.error = find(_ERRORS)
-    roles.rates = find(["hqprofile"]) if key == "normprofile" else None
-    roles.lower_case_primers = not set(keys).isdisjoint(_SHAPEMAPPER_ERRORS)
+
+def find_columns(
+    header: list[str] | None,
+    rows: list[list[str]],
+    name: int | None = None,
+    column: str | None = None,
+    position_column: str | None = None,
+) -> Columns:
+    """Work out the columns from the header and the rows of one RNA, or as the user chose."""
+    grid = Grid(header, rows)
+    if grid.headed and _is_title(grid):
+        grid = Grid(None, rows)
+    roles = Columns(len(grid.header), name=name)
+    roles.last_number = max(grid.of_kind("whole", "number"), default=0)
+    roles.letter = grid.find(headings.LETTERS, "letter")
+    if roles.letter is None:
+        roles.letter = next((i for i in grid.of_kind("letter") if i != name), None)
+    value = None if column is None else grid.chosen("--column", column)
+    (_with_header if grid.headed else _without_header)(grid, roles, value, position_column)
+    if roles.value == roles.position:
+        raise InputError(f"column {grid.label(roles.value)} can't be both position and reactivity")
+    roles.label = grid.label(roles.value)
     return roles
 
 
-def _without_header(columns: list[tuple[str, ...]], column: str | None) -> Columns:
-    roles = Columns(len(columns))
-    if len(columns) == 2 and column is None and columns[0][0].isdigit():
-        roles.position, roles.value = 0, 1
-        return roles
-    kinds = {i: _kind(cells[:200]) for i, cells in enumerate(columns) if any(cells)}
-    roles.letter = next((i for i, kind in kinds.items() if kind == "letter"), None)
-    others = [i for i in kinds if i != roles.letter]
-    if len(others) > 1:
-        roles.position = others.pop(0)
+def _is_title(grid: Grid) -> bool:
+    """Whether words such as "SHAPE data" only happen to stand over positions and values."""
+    first = grid.columns[0]
+    return (
+        len(grid.header) > 1
+        and grid.says[0] in (Says.REACTIVITY, Says.NORMALISED, Says.RAW, Says.SAMPLE)
+        and not grid.saying(range(len(grid.header)), Says.POSITION, *headings.NEVER_VALUES)
+        and all(cell.isdecimal() and len(cell) < 11 for cell in first)
+        and list(map(int, first)) == sorted(set(map(int, first)))
+    )
+
+
+def _with_header(grid: Grid, roles: Columns, value: int | None, position: str | None) -> None:
+    free = [i for i in grid.of_kind("whole", "number", "empty") if i != roles.name]
+    checked_by_letters = roles.letter is not None and roles.name is None
+    numbering = find_numbering(grid, [i for i in free if i != value], position, checked_by_letters)
+    roles.position, roles.start = numbering.position, numbering.start
+    roles.order_in_doubt = roles.position is None or roles.position in numbering.counters
+    roles.order_in_doubt &= position is None
+    roles.strand = None if roles.start is None else grid.find(["strand"])
+    roles.structure = grid.find(headings.STRUCTURES)
+    numbers = grid.saying(free, Says.POSITION, Says.START, Says.END, Says.COUNTER)
+    taken = {roles.position, roles.structure, grid.find(["strand"]), *numbering.counters, *numbers}
+    # An empty column counts only if it is headed like values, which then are all missing.
+    free = [i for i in free if i not in taken and (any(grid.columns[i]) or _names_values(grid, i))]
+    note = None
+    if _are_rnas(grid, roles, free) and value in (None, *free):
+        roles.rnas = {i: unguarded(grid.label(i)) for i in free if value in (None, i)}
+        roles.value = min(roles.rnas)
+    else:
+        roles.value, note = find_values(grid, free) if value is None else (value, None)
+        _describe_values(grid, roles, free)
+    roles.notes = tuple(filter(None, (numbering.note, note)))
+
+
+def _names_values(grid: Grid, column: int) -> bool:
+    return grid.says[column] in (Says.NORMALISED, Says.REACTIVITY, Says.RAW)
+
+
+def _are_rnas(grid: Grid, roles: Columns, free: list[int]) -> bool:
+    """Whether each column is an RNA. Replicates share letters, or positions and a length."""
+    if len(free) < 2 or roles.letter is not None or roles.name is not None:
+        return False
+    lengths = {filled_length(grid.columns[i]) for i in free}
+    if len(lengths) == 1 and roles.position is not None:
+        return False
+    # Among many names, one may hold a word such as "control" by chance.
+    unexplained = len(grid.saying(free, Says.NOTHING))
+    by_chance = len(lengths) > 2 and 4 * unexplained >= 3 * len(free)
+    return unexplained == len(free) or by_chance
+
+
+def filled_length(cells: Sequence[str]) -> int:
+    """The number of cells, less the empty ones at the end."""
+    return next((count for count in range(len(cells), 0, -1) if cells[count - 1]), 0)
+
+
+def _describe_values(grid: Grid, roles: Columns, free: list[int]) -> None:
+    key, says = grid.keys[roles.value], grid.says[roles.value]
+    roles.raw = says is Says.RAW or key.endswith(("mutations", "mods"))
+    roles.normalised = key in ("normprofile", "normdiff")
+    roles.reagent = headings.reagent_in(grid.header[roles.value])
+    roles.depth = grid.find(headings.DEPTHS) if key in headings.COUNTS else None
+    roles.rates = grid.find(["hqprofile"]) if key == "normprofile" else None
+    roles.shapemapper = not set(grid.keys).isdisjoint(headings.SHAPEMAPPER)
+    if key in headings.SHAPEMAPPER:
+        roles.error = grid.find([headings.SHAPEMAPPER[key]])
+    elif grid.find(headings.VALUES) in (None, roles.value):
+        errors = [i for i in free if grid.keys[i] in headings.ERRORS and i != roles.value]
+        roles.error = errors[0] if len(errors) == 1 else None
+
+
+def _without_header(grid: Grid, roles: Columns, value: int | None, position: str | None) -> None:
+    free = [i for i, cells in enumerate(grid.columns) if any(cells) and i != roles.letter]
+    if len(grid.columns) == 2 and roles.letter is None and grid.columns[0][0].isdigit():
+        free = [0, 1]  # even if no row has a value
+    if position is not None:
+        roles.position = find_numbering(grid, [], position, False).position
+    elif len(free) > 1 and free[0] != value and not (value and grid.kinds[free[0]] == "number"):
+        roles.position = free[0]
+        if value is not None:  # or else a second column of numbers is refused below
+            rivals = find_numbering(grid, [i for i in free if i != value], None, False).position
+            roles.position = free[0] if rivals is None else rivals
+    others = [i for i in free if i != roles.position]
     if len(others) == 2 and roles.letter == others[1] + 1:  # ShapeMapper's .map
-        roles.error, roles.lower_case_primers = others.pop(), True
-    numbers = [str(i + 1) for i in range(len(columns))]
-    if column is None and len(others) > 1 and kinds[others[-1]] == "whole":
+        roles.error, roles.shapemapper = others.pop(), True
+    if value is not None:
+        roles.value = value
+    elif len(others) == 1:
+        roles.value = others[0]
+    elif not others:
+        raise InputError("no column holds reactivities")
+    elif grid.kinds[others[-1]] == "whole":
         raise InputError(
             "there are more columns than a position and a value; if decimal commas are mixed "
             "with commas between cells, save the file with semicolons or tabs, or else use --column"
         )
-    roles.value = _only(others, numbers) if column is None else _chosen(column, numbers)
-    return roles
-
-
-def _kind(cells: Sequence[str]) -> str:
-    """What most of a column's cells are; a stray one is reported when the column is read."""
-    filled = [cell for cell in cells if is_number(cell) or not is_value(cell)]
-    if not filled:
-        return "empty"
-    if 2 * sum(map(is_number, filled)) >= len(filled):
-        return "whole" if all(map(str.isdigit, filled)) else "number"
-    letters = sum(len(cell) == 1 and cell in "ACGUTNacgutn" for cell in filled)
-    return "letter" if 2 * letters > len(filled) else "text"
+    else:
+        raise undecided(grid, others)
 
 
 def _in_runs(cells: Sequence[str]) -> bool:
-    """Whether equal cells are all neighbours, and most have an equal."""
+    """Whether most cells have an equal as a neighbour, and few come again further on."""
     runs = sum(1 for _ in groupby(cells))
-    return runs == len(set(cells)) and 2 * runs <= len(cells)
-
-
-def _counts_up(cells: Sequence[str], kind: str) -> bool:
-    if kind != "whole" or not all(cell.isdecimal() and len(cell) < 11 for cell in cells):
-        return False
-    return len(cells) > 1 and list(map(int, cells)) == sorted(set(map(int, cells)))
-
-
-def _only(candidates: list[int], header: list[str]) -> int:
-    if not candidates:
-        raise InputError("no column holds reactivities")
-    if len(candidates) > 1:
-        listed = ", ".join(header[i] for i in candidates[:12])
-        raise InputError(f"any of the columns {listed} could be the reactivities; use --column")
-    return candidates[0]
-
-
-def _chosen(column: str, header: list[str]) -> int:
-    for same in (str, heading_key):
-        matches = [i for i, heading in enumerate(header) if same(heading) == same(column)]
-        if len(matches) == 1:
-            return matches[0]
-    if column in map(str, range(1, len(header) + 1)):
-        return int(column) - 1
-    raise InputError(f"--column {column} names no one column of: {', '.join(header[:40])}")
+    return runs <= len(set(cells)) + (len(cells) > 12) and 2 * runs <= len(cells)
