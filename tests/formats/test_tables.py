@@ -277,3 +277,21 @@ def test_the_shared_tables_with_a_second_column(shared, name):
     with pytest.warns(InputWarning, match="read from column"):
         found = load_profile(folder / f"{name}.csv").reactivities
     np.testing.assert_array_equal(found, load_profile(folder / "right.csv").reactivities)
+
+
+def test_positions_are_not_read_as_values_when_those_are_absent(save):
+    (record,) = read_records(save(table("position,base,reactivity", "{p},{b}")))
+    assert np.isnan(record.rows.values).all()
+    with pytest.raises(InputError, match="no column holds reactivities"):
+        list(read_records(save(table("", "{p},{b}"))))
+
+
+def test_a_row_of_totals_is_refused(load):
+    with pytest.raises(InputError, match="line 18: the row 'Total'"):
+        load(table("No.,Position,Reactivity", "{r},{p},{v}", PART) + "Total,2,9.5\n")
+
+
+@pytest.mark.parametrize(("heading", "cell"), [("", ""), ("Remarks", "checked")])
+def test_columns_of_rnas_beside_another_column(save, heading, cell):
+    records = read_records(save(table(f"first,second,{heading}", "{v},{o}," + cell)))
+    assert [record.name for record in records] == ["first", "second"]

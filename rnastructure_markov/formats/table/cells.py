@@ -43,6 +43,11 @@ def cell_at(cells: Sequence[str], column: int) -> str:
     return cells[column] if column < len(cells) else ""
 
 
+def filled_length(cells: Sequence[str]) -> int:
+    """The number of cells, less the empty ones at the end."""
+    return next((count for count in range(len(cells), 0, -1) if cells[count - 1]), 0)
+
+
 def split_row(text: str) -> list[str]:
     """Split a row of whole numbers and letters at any usual separator."""
     return text.replace(",", " ").replace(";", " ").replace('"', " ").split()

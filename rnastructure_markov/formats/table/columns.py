@@ -6,6 +6,7 @@ from itertools import groupby
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.table import headings
+from rnastructure_markov.formats.table.cells import filled_length
 from rnastructure_markov.formats.table.grid import Grid
 from rnastructure_markov.formats.table.headings import Says, heading_key, is_header
 from rnastructure_markov.formats.table.position_column import find_numbering
@@ -14,7 +15,6 @@ from rnastructure_markov.formats.table.writing import unguarded
 
 __all__ = [
     "Columns",
-    "filled_length",
     "find_columns",
     "find_name_column",
     "heading_key",
@@ -136,11 +136,6 @@ def _are_rnas(grid: Grid, roles: Columns, free: list[int]) -> bool:
     return unexplained == len(free) or by_chance
 
 
-def filled_length(cells: Sequence[str]) -> int:
-    """The number of cells, less the empty ones at the end."""
-    return next((count for count in range(len(cells), 0, -1) if cells[count - 1]), 0)
-
-
 def _describe_values(grid: Grid, roles: Columns, free: list[int]) -> None:
     key, says = grid.keys[roles.value], grid.says[roles.value]
     roles.raw = says is Says.RAW or key.endswith(("mutations", "mods"))
@@ -172,9 +167,9 @@ def _without_header(grid: Grid, roles: Columns, value: int | None, position: str
         roles.error, roles.shapemapper = others.pop(), True
     if value is not None:
         roles.value = value
-    elif len(others) == 1:
+    elif len(others) == 1 and not _only_positions(grid, roles, others[0]):
         roles.value = others[0]
-    elif not others:
+    elif len(others) < 2:
         raise InputError("no column holds reactivities")
     elif grid.kinds[others[-1]] == "whole":
         raise InputError(
@@ -183,6 +178,13 @@ def _without_header(grid: Grid, roles: Columns, value: int | None, position: str
         )
     else:
         raise undecided(grid, others)
+
+
+def _only_positions(grid: Grid, roles: Columns, column: int) -> bool:
+    """Whether the one column of numbers beside the letters only counts them."""
+    if roles.position is not None or roles.letter is None:
+        return False
+    return find_numbering(grid, [column], None, True).position is not None
 
 
 def _in_runs(cells: Sequence[str]) -> bool:

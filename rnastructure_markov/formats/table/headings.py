@@ -72,8 +72,8 @@ _PATTERNS = {
     Says.END: r"(chrom ?|tx ?)?(end|stop|to)( ?pos(ition)?)?|pos(ition)? ?end",
     Says.RANK: _any_word("rank(ing)? order"),
     Says.ERROR: _any_word(
-        r"(?<!\d)s\s?(d|e|e\s?m) st.?dev std std?.?err(or)? \w*errors? errs? \w*deviation dev sigma "
-        "var variance ci cv uncertainty reactivity(sd|se|err)"
+        r"(?<!\d)s\s?(d|e|e\s?m) st.?dev std std?.?err(or)? \w*errors? errs? \w*deviation dev "
+        "sigma var variance ci cv uncertainty reactivity(sd|se|err)"
     ),
     Says.CONTROL: _SUBTRACTED
     + _any_word(

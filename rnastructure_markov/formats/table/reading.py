@@ -11,6 +11,7 @@ from rnastructure_markov.formats.source import Line, Source, is_comment
 from rnastructure_markov.formats.table.cells import (
     CellRow,
     cell_at,
+    filled_length,
     is_number,
     parse_values,
     splitter,
@@ -18,7 +19,6 @@ from rnastructure_markov.formats.table.cells import (
 )
 from rnastructure_markov.formats.table.columns import (
     Columns,
-    filled_length,
     find_columns,
     find_name_column,
 )

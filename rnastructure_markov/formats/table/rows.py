@@ -18,6 +18,7 @@ from rnastructure_markov.formats.table.shapemapper import N7_G, REAGENT_BY_ENDIN
 
 _NOT_A_LETTER = re.compile("[^ACGUTNXRYSWKMBDHV]", re.IGNORECASE)
 _GROUPED_THOUSANDS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
+_SUMMARIES = ("total", "sum", "mean", "average", "median")
 _TOO_MANY_IN_ORDER = 12  # for different values to rise or fall throughout by chance
 
 
@@ -48,6 +49,8 @@ class Table:
     def record(self, name: str | None) -> Record:
         source, roles = self.source, self.roles
         self._check_widths()
+        if roles.name != 0 and (label := self.rows[-1][1][0]).lower() in _SUMMARIES:
+            raise source.error(f"the row {label!r} is no nucleotide; remove it", self.lines[-1])
         if roles.letter is not None and self.cells(roles.letter)[0] == "*":
             del self.rows[0]  # SHAPE-Seq's row 0 counts the full-length reads
             self.__post_init__()

@@ -3,7 +3,13 @@
 import re
 
 from rnastructure_markov.formats.source import Source, excerpt
-from rnastructure_markov.formats.table.cells import CellRow, Words, is_number, is_value
+from rnastructure_markov.formats.table.cells import (
+    CellRow,
+    Words,
+    filled_length,
+    is_number,
+    is_value,
+)
 from rnastructure_markov.formats.table.headings import NEVER_VALUES, Says, is_header, meaning
 
 _FAILED_CELL = re.compile(r"#.+[!?]|[+-]?inf(inity)?$", re.IGNORECASE)
@@ -19,7 +25,8 @@ def skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None, 
             width = max(len(cells) for _, cells in head[index:])
             unheaded = len(cells) - len(above)
             fits = unheaded <= 0 or (unheaded == 1 and all(is_header([cell]) for cell in above[:2]))
-            if fits and not any(above[width:]) and not is_header(cells):
+            parted = not isinstance(above, Words) and sum(is_header([c]) for c in above) > 1
+            if fits and (parted or not any(above[width:])) and not is_header(cells):
                 return [""] * unheaded * bool(cells[-1]) + above, head[index:]
         plain = any(cells) and all(is_value(cell) or len(cell) == 1 for cell in cells)
         # A first row with a slip in it is a fault to report, and no title.
@@ -27,6 +34,7 @@ def skip_titles(source: Source, head: list[CellRow]) -> tuple[list[str] | None, 
         if (
             (plain and (has_number or all(map(is_value, cells))))
             or numbered
+            or _is_under_headings(cells, above)
             or _lost_its_position(cells, head[index + 1 : index + 2])
         ):
             return _unusual_header(source, head[:index], head[index:]), head[index:]
@@ -44,7 +52,9 @@ def _unusual_header(source: Source, titles: list[CellRow], rows: list[CellRow]) 
     """Return the last title, if it heads the columns though it names none that is usual."""
     if not titles or any(map(is_number, above := titles[-1][1])):
         return None
-    width = max(len(cells) for _, cells in rows)
+    if not isinstance(above, Words):
+        above = above[: filled_length(above)]
+    width = max(max(filled_length(cells), len(cells[: len(above)])) for _, cells in rows)
     barred = any(meaning(cell) in NEVER_VALUES for cell in above)
     if len(above) == width and all(above[1:]):
         # One word or two, over values or positions and values, are more often a title.
@@ -58,6 +68,13 @@ def _unusual_header(source: Source, titles: list[CellRow], rows: list[CellRow]) 
             titles[-1][0],
         )
     return None
+
+
+def _is_under_headings(cells: list[str], above: list[str]) -> bool:
+    """Whether a row is mostly numbers, each under a word, though it has a remark or a slip too."""
+    if isinstance(cells, Words) or len(cells) != len(above) or any(map(is_number, above)):
+        return False
+    return all(above) and 2 * sum(map(is_number, cells)) > len(cells)
 
 
 def _lost_its_position(cells: list[str], below: list[CellRow]) -> bool:
