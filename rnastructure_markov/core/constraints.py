@@ -1,9 +1,12 @@
 """Hard constraints on folding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+
+import numpy as np
 
 from rnastructure_markov.core.errors import ConstraintError
+from rnastructure_markov.core.sequence import CAN_PAIR, N, encode
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,8 @@ class Constraints:
 
     def __post_init__(self) -> None:
         # Tuples, since an iterator would be spent by the first check and constrain nothing.
-        for name, given in vars(self).items():
+        for name in (field.name for field in fields(Constraints)):
+            given = getattr(self, name)
             in_pairs = name in ("pairs", "forbidden")
             try:
                 entries = tuple((i, j) for i, j in given) if in_pairs else tuple(given)
@@ -28,3 +32,39 @@ class Constraints:
             if any(isinstance(entry, bool) for entry in entries):
                 raise ConstraintError(f"{name} must list positions, not True and False")
             object.__setattr__(self, name, entries)
+
+    def fitted_to(self, sequence: str) -> "Constraints":
+        """Return plain constraints for this RNA, or refuse it if they were written for another."""
+        return self
+
+
+@dataclass(frozen=True, kw_only=True)
+class MarkedConstraints(Constraints):
+    """Constraints that were written as one mark a nucleotide, and so fit only one RNA."""
+
+    length: int
+    sequence: str | None = None
+    opening: tuple[int, ...] = ()  # of `paired`, those whose partner is on the 3' side
+    closing: tuple[int, ...] = ()  # and on the 5' side
+
+    def fitted_to(self, sequence: str) -> Constraints:
+        if len(sequence) != self.length:
+            raise ConstraintError(
+                f"the constraint file has {self.length} marks, but {len(sequence)} nucleotides "
+                "are folded; it needs one mark for each"
+            )
+        codes = encode(sequence)
+        own = codes if self.sequence is None else encode(self.sequence)
+        if (differing := (own != codes) & (own != N) & (codes != N)).any():
+            raise ConstraintError(
+                "the constraint file has another sequence: they first differ at nucleotide "
+                f"{differing.argmax() + 1}"
+            )
+        forbidden = list(self.forbidden)
+        for k in self.opening:
+            before = np.flatnonzero(CAN_PAIR[codes[k]][codes[:k]])
+            forbidden += ((i, k) for i in before.tolist())
+        for k in self.closing:
+            after = np.flatnonzero(CAN_PAIR[codes[k]][codes[k:]]) + k
+            forbidden += ((k, j) for j in after.tolist())
+        return Constraints(self.unpaired, self.paired, self.pairs, forbidden, self.wobble)

@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.source import Line, Source, excerpt, is_comment, numbered_lines
+from rnastructure_markov.formats.table.cells import is_number, is_value, split_row
 
 _HEADER_MARK = re.compile(r"\n[ \t]*>")
-_NUCLEOTIDES = re.compile(r"[ACGUTN\s.-]+", re.IGNORECASE)
+_LETTERS_OR_MARKS = re.compile(
+    r"^[ACGUTNX\s.|<>()\[\]{}&-]+$|[ACGUTN]{12}|[.()]{4}[.()x|]*[()]|[()][.()]{4}", re.IGNORECASE
+)
 
 
 class Block(NamedTuple):
@@ -43,9 +46,7 @@ def headed_blocks(source: Source) -> Iterator[Block]:
     headed = False
     for text in texts:
         if not headed:
-            for number, lost in preamble.lines():
-                if _NUCLEOTIDES.fullmatch(lost):
-                    raise source.error(f"{excerpt(lost)} has no '>' line above it", number)
+            refuse_data_above(source, preamble.lines(), "'>' line")
         headed = True
         title, _, body = text.partition("\n")
         yield Block(line + 1, title, body)
@@ -54,6 +55,20 @@ def headed_blocks(source: Source) -> Iterator[Block]:
         if not preamble.lines():
             raise source.error("the file is empty")
         yield preamble
+
+
+def refuse_data_above(source: Source, lines: list[Line], header: str) -> None:
+    """Raise if lines outside any record hold letters, marks or values, and so are no title."""
+    for number, text in lines:
+        cells = split_row(text)
+        numbers = sum(map(is_number, cells))
+        words = sum(len(cell) > 1 and not is_value(cell) for cell in cells)
+        if _LETTERS_OR_MARKS.search(text.strip(' \t,;"')) or numbers > 2 * words:
+            raise source.error(
+                f"{excerpt(text)} has no {header} above it, and is no title; "
+                "move it or take it out (reactivities go in a file of their own, with --shape)",
+                number,
+            )
 
 
 def _split_at_headers(source: Source) -> Iterator[str]:

@@ -11,10 +11,17 @@ from rnastructure_markov.formats.source import Source, excerpt
 from rnastructure_markov.formats.table.cells import split_row
 from rnastructure_markov.formats.table.columns import is_header
 
+_UNKNOWN = "-1"  # as a partner, in CONTRAfold's and EternaFold's files
+
 
 def is_bpseq_row(cells: list[str]) -> bool:
     """Whether these are a position, a letter and a partner."""
-    return len(cells) == 3 and cells[1].isalpha() and (cells[0] + cells[2]).isdecimal()
+    return (
+        len(cells) == 3
+        and cells[0].isdecimal()
+        and cells[1].isalpha()
+        and (cells[2].isdecimal() or cells[2] == _UNKNOWN)
+    )
 
 
 def _is_bpseq(sample: Sample) -> bool:
@@ -24,8 +31,16 @@ def _is_bpseq(sample: Sample) -> bool:
         return source.ending == ".bpseq"
     if not is_bpseq_row(head[-1]) or any(len(c) == 3 and is_header(c) for c in head):
         return False
-    rows = (split_row(text) for _, text in source.lines())
-    return all(is_bpseq_row(cells) for cells in rows if cells and cells[0].isdecimal())
+    unknown, pairs = False, set()
+    for _, text in source.lines():
+        if (cells := split_row(text)) and cells[0].isdecimal():
+            if not is_bpseq_row(cells):
+                return False
+            unknown |= cells[2] == _UNKNOWN
+            if cells[2] not in ("0", _UNKNOWN):
+                pairs.add((cells[0], cells[2]))
+    # -1 also marks a missing value, so then the partners have to agree with each other.
+    return not unknown or (bool(pairs) and all(i != j and (j, i) in pairs for i, j in pairs))
 
 
 def bpseq_records(source: Source) -> Iterator[Record]:
@@ -65,10 +80,14 @@ def _entry(
 ) -> Record:
     if faults:
         return titled(source, title, fault=faults[0])
+    known = [(*row[:3], "0") if row[3] == _UNKNOWN else row for row in rows]
     try:
-        return read_partner_rows(source, title, rows)
+        record = read_partner_rows(source, title, known)
     except InputError as error:
         return titled(source, title, fault=error)
+    if unknown := sum(row[3] == _UNKNOWN for row in rows):
+        record.notes += (f"pairing is unknown (-1) at {unknown} positions, read as unpaired",)
+    return record
 
 
 def write_bpseq(handle: TextIO, structures: Iterable[NamedStructure]) -> None:

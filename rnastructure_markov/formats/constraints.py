@@ -44,7 +44,10 @@ def read_constraint_sections(path: Readable) -> dict[str, list[int]]:
             else:
                 sections[section].append(int(token))
     if not sections:
-        raise source.error("no constraint heading was found (DS: SS: Mod: Pairs: FMN: Forbids:)")
+        raise source.error(
+            "no constraint heading was found (DS: SS: Mod: Pairs: FMN: Forbids:), "
+            "nor a line of dot-bracket marks"
+        )
     for section, positions in sections.items():
         _check_pairs(source, section, positions, None)
     return sections
@@ -60,8 +63,17 @@ def _check_pairs(source: Source, section: str, positions: list[int], line: int |
 
 
 def read_constraints(path: Readable) -> Constraints:
-    """Read a constraint file. Positions under Mod: are refused, since they aren't modelled."""
+    """Read a constraint file, RNAstructure's or in dot-bracket notation.
+
+    Positions under Mod: are refused, since they aren't modelled.
+    """
     source = as_source(path)
+    if not any(SECTION_START.match(text) for _, text in source.lines()):
+        # Imported here, as the compatible programs start faster without the other readers.
+        from rnastructure_markov.formats import marked_constraints
+
+        if marked_constraints.has_marks(source):
+            return marked_constraints.read_marked_constraints(source)
     sections = read_constraint_sections(source)
     if sections.get("mod"):
         raise source.error(

@@ -97,16 +97,49 @@ def _is_header(text: str, below: str) -> bool:
 
 
 def _structure(source: Source, title: str, lines: list[Line]) -> Record:
-    rows = []
+    rows, table = [], []
     for number, text in lines:
         if len(cells := split_row(text)) < 5 or not cells[2].isdecimal():
             raise source.error(f"{excerpt(text.strip())} is not a row of a CT file", number)
         rows.append((number, cells[0], cells[1], cells[4]))
-    return read_partner_rows(source, title, rows)
+        table.append(cells)
+    record = read_partner_rows(source, title, rows)
+    record.strands = _strands(table)
+    if not record.strands:
+        _take_numbering(record, [cells[5] for cells in table if len(cells) > 5])
+    return record
+
+
+def _strands(table: list[list[str]]) -> tuple[int, ...]:
+    """A new strand has no neighbour before it, or is numbered from 1 again in column 6."""
+    starts = [
+        row
+        for row, (above, cells) in enumerate(pairwise(table), 1)
+        if above[3] == cells[2] == "0"
+        or (cells[5:6] == ["1"] and above[5:6] == [str(row)] != ["1"])
+    ]
+    return tuple(b - a for a, b in pairwise([0, *starts, len(table)])) if starts else ()
+
+
+def _take_numbering(record: Record, column: list[str]) -> None:
+    """Column 6 numbers a region as in the whole RNA. Only an unbroken run fits in `start`."""
+    if set(column) <= {"0"}:
+        return
+    first = int(column[0]) if column[0].isdecimal() and len(column[0]) < 10 else 0
+    run = range(first, first + len(record.sequence or ""))
+    if first < 1 or column != list(map(str, run)):
+        record.notes += (
+            f"column 6 isn't an unbroken run of positions, so they count from {record.start}",
+        )
+    elif first > 1:
+        record.start = first
 
 
 def write_ct(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
-    """Write RNAstructure's layout, in which an energy of zero is left out."""
+    """Write RNAstructure's layout, in which an energy of zero is left out.
+
+    Column 6 counts from the entry's `start`, and the others from 1.
+    """
     for entry in structures:
         length = len(entry.sequence)
         width = max(5, len(str(length)) + 1)
@@ -120,7 +153,12 @@ def _format_rows(entry: NamedStructure, width: int) -> str:
     """Every column has a fixed width, so the rows are one array of characters."""
     length = len(entry.sequence)
     numerals = _numerals(length.bit_length(), width)
-    rows = np.empty(length, [("", f"S{size}") for size in (width, 1, 1, 3, *[width] * 4, 1)])
+    own = numerals[1 : length + 1]
+    if entry.start != 1:
+        last = entry.start + length - 1
+        own = _aligned(range(entry.start, last + 1), max(width, len(str(last)) + 1))
+    sizes = (width, 1, 1, 3, width, width, width, own.itemsize, 1)
+    rows = np.empty(length, [("", f"S{size}") for size in sizes])
     columns = (
         numerals[1 : length + 1],
         b" ",
@@ -129,7 +167,7 @@ def _format_rows(entry: NamedStructure, width: int) -> str:
         numerals[:length],
         np.concatenate((numerals[2 : length + 1], numerals[:1])),
         numerals[entry.structure.partners + 1],
-        numerals[1 : length + 1],
+        own,
         b"\n",
     )
     for index, column in enumerate(columns):
@@ -139,7 +177,11 @@ def _format_rows(entry: NamedStructure, width: int) -> str:
 
 @lru_cache(maxsize=16)
 def _numerals(bits: int, width: int) -> npt.NDArray[np.bytes_]:
-    return np.array([b"%*d" % (width, number) for number in range(1 << bits)], f"S{width}")
+    return _aligned(range(1 << bits), width)
+
+
+def _aligned(numbers: range, width: int) -> npt.NDArray[np.bytes_]:
+    return np.array([b"%*d" % (width, number) for number in numbers], f"S{width}")
 
 
 CT = Format("ct", Holds.STRUCTURES, (".ct",), _is_ct, ct_records, write_ct, preference=2)

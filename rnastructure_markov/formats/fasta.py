@@ -6,19 +6,24 @@ from typing import TextIO
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.sequence import check_sequence
-from rnastructure_markov.formats.blocks import headed_blocks
+from rnastructure_markov.formats.blocks import Block, headed_blocks
 from rnastructure_markov.formats.description import Format, Holds, Sample
 from rnastructure_markov.formats.records import Record, one_line
-from rnastructure_markov.formats.source import (
-    Source,
+from rnastructure_markov.formats.sequence_lines import (
+    bare,
+    checked_letters,
+    is_sequence,
+    is_wrapped,
+    refuse_constraint,
+    refuse_list,
+    refuse_strands,
 )
+from rnastructure_markov.formats.source import Source
 from rnastructure_markov.formats.table.cells import is_number
 
-# Spaces, alignment gaps, and the running count that starts a line copied from GenBank.
-_FILLER = re.compile(r"^\s*\d+\s|[\s.-]+|[,;]+$")
+_GAPS = str.maketrans("", "", ".-")
 SEQUENCE_LINE = re.compile(
-    r"\s*(\d+\s+(?=[A-Z]{4}))?[ACGUTN][ACGUTNXRYSWKMBDHV&\s-]*", re.IGNORECASE
+    r"\s*(\d+\s+(?=[A-Z]{4}))?[ACGUTN][ACGUTNXRYSWKMBDHV&+\s-]*", re.IGNORECASE
 )
 
 
@@ -35,23 +40,31 @@ def fasta_records(source: Source) -> Iterator[Record]:
     for block in headed_blocks(source):
         record = block.record(source)
         record.sequence = block.text.replace("\n", "")
-        if not _is_sequence(record.sequence):
-            pieces = [(number, _FILLER.sub("", text)) for number, text in block.lines()]
-            record.sequence = "".join(piece for _, piece in pieces)
+        if not _is_plain(block, record.sequence):
+            lines = block.lines()
+            pieces = [bare(text).translate(_GAPS) for _, text in lines]
+            record.sequence = "".join(pieces)
             try:
-                check_sequence(record.sequence)
+                refuse_constraint(source, lines)
+                refuse_strands(source, lines)
+                checked_letters(source, lines, pieces, record)
+                refuse_list(source, lines, headed=block.line is not None)
             except InputError as error:
-                faulty = (n for n, piece in pieces if piece and not _is_sequence(piece))
-                record.fault = source.error(f"{record.name!r}: {error}", next(faulty, block.line))
+                record.fault = error
+            # One full line, with no running count, is little evidence of wrapping.
+            if block.line is None and len(lines) == 2 and lines[0][1].strip().isalpha():
+                record.notes = ("its two lines were read as one RNA; a '>' line would settle it",)
         yield record
 
 
-def _is_sequence(text: str) -> bool:
-    try:
-        check_sequence(text)
-    except InputError:
-        return False
-    return True
+def _is_plain(block: Block, letters: str) -> bool:
+    """Whether a record is only nucleotides, evenly wrapped under a title, as nearly all are."""
+    return (
+        block.line is not None
+        and is_sequence(letters)
+        and "x" not in letters.lower()
+        and is_wrapped(list(map(len, block.text.split())))
+    )
 
 
 def write_fasta(handle: TextIO, profiles: Iterable[Profile]) -> None:

@@ -17,15 +17,19 @@ from rnastructure_markov.formats.table.cells import parse_positions
 _ENERGY = re.compile(
     r"\s*(?:ENERGY|dG)\s*=\s*([+-]?\d+(?:[.,]\d+)?)\s*(?:\[[^\]]*\])?", re.IGNORECASE
 )
+_LAST_ENERGY = re.compile(r"\sENERGY = ([+-]?\d+(?:[.,]\d+)?)\s*$", re.IGNORECASE)
 
 
 def split_title(title: str) -> tuple[str, float | None]:
-    """Return the name and the energy in a title such as "ENERGY = -34.8  tRNA"."""
-    energy = None
+    """Return the name and energy in a title: "ENERGY = -34.8  tRNA", or the other way round."""
+    energies = []
     while found := _ENERGY.match(title):  # each program in a chain puts its own in front
-        energy = float(found[1].replace(",", ".")) if energy is None else energy
+        energies.append(found[1])
         title = title[found.end() :]
-    return title.strip(), energy
+    if found := _LAST_ENERGY.search(title):
+        energies.append(found[1])
+        title = title[: found.start()]
+    return title.strip(), float(energies[0].replace(",", ".")) if energies else None
 
 
 def titled(source: Source, title: str, **fields: Any) -> Record:

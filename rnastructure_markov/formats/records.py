@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
 
@@ -68,6 +68,12 @@ class Record:
     case_matters: bool = False  # lower case means forced unpaired
     notes: tuple[str, ...] = ()  # for the user: what was chosen, or passed over, in reading it
     fault: InputError | None = None  # why it is unusable; later records may still be good
+    strands: tuple[int, ...] = ()  # their lengths, if `sequence` joins more than one
+
+    def check_one_strand(self) -> None:
+        """Refuse a complex, which would fold as if its strands were joined end to end."""
+        if self.strands:
+            raise InputError(f"{self.name!r} {strands_refusal(self.strands)}", self.path, self.line)
 
     def checked_sequence(self) -> str:
         """Return the sequence, or raise the reason that there is no valid one."""
@@ -86,12 +92,23 @@ class Record:
         return self.sequence
 
 
+def strands_refusal(lengths: Sequence[int]) -> str:
+    """What to say of a sequence that has breaks in it."""
+    listed = " + ".join(map(str, lengths[:6])) + " + …" * (len(lengths) > 6)
+    return (
+        f"has {len(lengths)} strands ({listed} nt), and only one can be folded; give each "
+        "a record of its own, or take out the break if they are one molecule"
+    )
+
+
 def structures_in(records: Iterable[Record]) -> Iterator[NamedStructure]:
     """Yield each record's structure, and raise at the first that is damaged or has none."""
     for record in records:
         if record.structure is None:
             missing = "the file holds no structure; CT, dot-bracket and BPSEQ files do"
             raise record.fault or InputError(missing, record.path)
+        if record.strands:
+            warn(f"{record.path}: the {len(record.strands)} strands of {record.name!r} were joined")
         details = record.energy, record.title, record.start
         yield NamedStructure(record.name, record.checked_sequence(), record.structure, *details)
 

@@ -15,10 +15,12 @@ FORMATS: list[Format] = [
     resolve_name(f"{__package__}.{entry}")
     for entry in (
         "shape:SHAPE",
+        "foreign:FOREIGN",
         "workbook:WORKBOOK",
-        "foreign:FASTQ",
-        "foreign:GENBANK",
-        "foreign:STOCKHOLM",
+        "databases:GENBANK",
+        "databases:EMBL",
+        "databases:STOCKHOLM",
+        "databases:CLUSTAL",
         "rf_xml:RNA_FRAMEWORK",
         "json_lines:JSON_LINES",
         "rdat:RDAT",
@@ -26,6 +28,7 @@ FORMATS: list[Format] = [
         "dp:DOT_PLOT",
         "tracks:WIG",
         "ribonanza:RIBONANZA",
+        "bprna:BPRNA",
         "ct:CT",
         "bpseq:BPSEQ",
         "seq:SEQ",

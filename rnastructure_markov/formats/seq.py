@@ -2,13 +2,16 @@
 
 from codecs import BOM_UTF8
 from collections.abc import Iterable, Iterator
+from itertools import chain, pairwise
 from typing import TextIO
 
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.description import Format, Holds, Sample
 from rnastructure_markov.formats.fasta import SEQUENCE_LINE
 from rnastructure_markov.formats.records import Record, one_line
-from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.sequence_lines import is_marks, refuse_constraint
+from rnastructure_markov.formats.source import Line, Source
 from rnastructure_markov.formats.table.cells import is_number, split_row
 
 
@@ -23,23 +26,30 @@ def _is_seq(sample: Sample) -> bool:
 
 def seq_records(source: Source) -> Iterator[Record]:
     """Yield each record; one that isn't closed carries its fault."""
+    lines = (line for line in source.lines(keep_blank=True) if line[1].strip(" \t,"))
     record, found = None, False
-    pieces: list[str] = []
-    for number, text in source.lines(keep_blank=True):
+    body: list[Line] = []
+    for line, below in pairwise(chain(lines, [(0, ";")])):
+        number, text = line
         if text.lstrip().startswith(";"):
-            if record and pieces:  # the next record has begun
+            if record and body:  # the next record has begun
                 yield _unclosed(source, record)
                 record = None
-            continue
-        if not text.strip(" \t,"):
-            continue
-        if record is None:
-            record = Record(text.strip(), source.name, number, case_matters=True)
-            pieces, found = [], True
-            continue
-        pieces.append("".join(text.split()))
-        if pieces[-1].endswith("1"):
-            record.sequence = "".join(pieces)[:-1]
+        elif record is None:
+            if line not in body[-1:]:
+                record = Record(text.strip(), source.name, number, case_matters=True)
+                body, found = [], True
+        elif not text.rstrip().endswith("1"):
+            body.append(line)
+        else:
+            body.append((number, text.rstrip()[:-1]))
+            record.sequence = "".join("".join(text.split()) for _, text in body)
+            if is_marks(below[1]):  # which would otherwise be the next record's title
+                body.append(below)
+            try:
+                refuse_constraint(source, body)
+            except InputError as error:
+                record.fault = error
             yield record
             record = None
     if record:

@@ -75,8 +75,8 @@ def test_a_title_with_a_number_is_still_a_title(tmp_path):
     ("text", "cause"),
     [
         ("@read\nGGGAAAUCCC\n+\nIIIIIIIIII\n", "FASTQ"),
-        ("LOCUS       X 10 bp\nORIGIN\n        1 gggaaatccc\n//\n", "GenBank"),
-        ("# STOCKHOLM 1.0\nx GGGAAAUCCC\n//\n", "Stockholm"),
+        ("LOCUS       X 10 bp\nORIGIN\n        1 gggaaatccc\n", "GenBank"),
+        ("# STOCKHOLM 1.0\nx GGGAAAUCCC\n", "Stockholm"),
         ("(((....)))\n", "expected the sequence"),
         ("#REF!\n0.1\n0.2\n", "line 1: '#REF!'"),
     ],

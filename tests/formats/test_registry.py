@@ -35,7 +35,7 @@ def test_a_named_format_overrides_the_content(tmp_path):
 def test_a_wrong_or_unknown_format_is_refused():
     assert "no row of a CT file" in rnamarkov("fold", FASTA, "--input-format", "ct").err
     status, _, err = rnamarkov("fold", FASTA, "--input-format", "word")
-    assert status == 2 and "fasta, icshape" in err
+    assert status == 2 and "fasta, genbank" in err
 
 
 def test_a_new_format_needs_one_row(tmp_path, monkeypatch):
