@@ -14,6 +14,7 @@ _CONSTRAINT_SIGN = re.compile(r"[|<>()\[\]{}]|x[._,:~-]|[._,:~-]x", re.IGNORECAS
 _MARKS_AFTER_LETTERS = re.compile(r"\s[x.]*(x\.|\.x)[x.]*\s*$", re.IGNORECASE)
 _RUNNING_COUNT = re.compile(r"\s*(\d{1,12})\s")  # starts a line copied from GenBank
 _STRAND_BREAK = re.compile(r"(?<=[A-Za-z])\s*[&+/|,;]\s*(?=[A-Za-z])")
+_NO_LETTERS = re.compile(r"[^A-Za-z]")
 _USUAL_WIDTHS = (50, 60, 70, 80, 100, 120)
 # A sequence is spaced for the eye in tens, or in short groups such as codons.
 _GROUP, _SHORT_GROUP = 10, 5
@@ -92,7 +93,8 @@ def strand_lengths(text: str) -> tuple[int, ...]:
 def refuse_strands(source: Source, lines: list[Line]) -> None:
     """Raise if a line holds more than one strand."""
     for number, text in lines:
-        if lengths := strand_lengths(text):
+        lengths = strand_lengths(text)
+        if lengths and is_sequence(_NO_LETTERS.sub("", text)):  # and is no prose
             raise source.error(f"{excerpt(text.strip())} {strands_refusal(lengths)}", number)
 
 
