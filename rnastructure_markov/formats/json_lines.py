@@ -1,41 +1,91 @@
-"""JSON lines: an object a structure, with name, sequence, structure and energy."""
+"""JSON lines: an object an RNA, with name, sequence, and structure, energy or reactivities."""
 
 import json
 from collections.abc import Iterable, Iterator
-from typing import TextIO
+from typing import Any, TextIO
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.sequence import check_sequence
-from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.description import NOT_IN_FOLDERS, Format, Holds, Sample
 from rnastructure_markov.formats.records import NamedStructure, Record
 from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.whole_rna import (
+    add_structure,
+    add_values,
+    names_values,
+    value_heading,
+)
+
+_EXPECTED = "expected a JSON object with a sequence, and a structure or a list of reactivities"
 
 
 def _is_json(sample: Sample) -> bool:
-    return sample.lines[0].startswith("{") or any(text.startswith('{"') for text in sample.lines)
+    return _is_one_document(sample.lines) or (
+        sample.lines[0].startswith("{") or any(text.startswith('{"') for text in sample.lines)
+    )
 
 
-def json_records(source: Source) -> Iterator[Record]:
-    """Yield each structure; a damaged line carries its fault."""
+def _is_one_document(lines: list[str]) -> bool:
+    """As against an object on each line: a list of objects, or one that is laid out for reading."""
+    return lines[0] == "{" or "".join("".join(text[:20] for text in lines[:2]).split())[:2] == "[{"
+
+
+def read_json(source: Source) -> Any:
+    """Return a file's one JSON document."""
+    try:
+        return json.loads("".join(source.chunks()))
+    except json.JSONDecodeError as error:
+        raise source.error(f"the JSON is damaged: {error.msg}", error.lineno) from None
+    except RecursionError:
+        raise source.error("the JSON is nested too deeply") from None
+
+
+def json_cells(values: list[Any]) -> list[str]:
+    """Return a JSON list as a table's cells, so that it is checked as they are."""
+    return list(map(str, values))
+
+
+def json_records(source: Source, column: str | None = None) -> Iterator[Record]:
+    """Yield each object's RNA; a damaged one carries its fault. `column` is the values' key."""
+    if _is_one_document(Sample(source).lines):
+        document = read_json(source)
+        for number, fields in enumerate(document if isinstance(document, list) else [document], 1):
+            yield _record(source, fields, f"object {number}", None, column)
+        return
     for number, text in source.lines():
-        name = f"line {number}"
         try:
             fields = json.loads(text)
-            name = str(fields.get("name", source.stem))
-            sequence, energy = fields["sequence"], fields.get("energy")
-            check_sequence(sequence)
-            structure = Structure.from_dot_bracket(fields["structure"])
-            if len(structure) != len(sequence):
-                raise InputError("the structure and the sequence differ in length")
-            record = Record(name, source.name, number, sequence, named=name != source.stem)
-            record.structure, record.energy = structure, energy if energy is None else +energy
-            yield record
-        except InputError as error:
-            yield Record(name, source.name, fault=source.error(error, number))
-        except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-            fault = "expected a JSON object on one line, with a sequence and a structure"
-            yield Record(name, source.name, fault=source.error(fault, number))
+        except (ValueError, RecursionError):
+            fields = None
+        yield _record(source, fields, f"line {number}", number, column)
+
+
+def _record(source: Source, fields: Any, name: str, line: int | None, column: str | None) -> Record:
+    record = Record(name, source.name, line)
+    try:
+        record.name = str(fields.get("name", fields.get("id", source.stem)))
+        record.named = record.name != source.stem
+        energy = fields.get("energy")
+        record.sequence, record.energy = (
+            fields["sequence"] or "",
+            energy if energy is None else +energy,
+        )
+        record.checked_sequence()
+        if fields.get("structure") is not None:
+            add_structure(record, fields["structure"], line)
+        lists = [key for key, value in fields.items() if isinstance(value, list)]
+        if column or any(map(names_values, lists)):
+            key = value_heading(source, line, lists, column)
+            cells = json_cells(fields[key])
+            if fields.get("seq_scored") == len(cells):  # OpenVaccine's: the 3' end has no values
+                cells += [""] * (len(fields["sequence"]) - len(cells))
+            add_values(record, cells, line, key)
+        if record.structure is None and record.rows is None:
+            raise source.error(_EXPECTED, line)
+    except InputError as error:
+        return Record(record.name, source.name, fault=error)
+    except (ValueError, TypeError, KeyError, AttributeError):
+        return Record(record.name, source.name, fault=source.error(_EXPECTED, line))
+    return record
 
 
 def write_json_lines(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
@@ -57,5 +107,6 @@ JSON_LINES = Format(
     _is_json,
     json_records,
     write_json_lines,
+    choices=("column",),
     preference=NOT_IN_FOLDERS,
 )

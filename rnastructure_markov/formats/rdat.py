@@ -18,7 +18,14 @@ from rnastructure_markov.formats.table.cells import parse_positions, parse_value
 _VERSION = re.compile(r"(RDAT_)?VERSION\s+0\.\d", re.IGNORECASE)
 _LINE = re.compile(r"\s*([A-Za-z_]+)(?::(\d{1,9}))?\s*(.*)")
 _ROW_NUMBER = re.compile(r"(\d{1,9})(?:\s+|$)(.*)")
-_MUTATION = re.compile(r"([ACGUT])(-?\d{1,9})([ACGUT])", re.IGNORECASE)
+_MUTATION = re.compile(  # G2C, or GG(2:3)CC
+    r"(?P<old>[ACGUT]+)"
+    r"(?:(?P<at>-?\d{1,9})|\((?P<first>-?\d{1,9})(?:[:-](?P<last>-?\d{1,9}))?\))"
+    r"(?P<new>[ACGUT]+)",
+    re.IGNORECASE,
+)
+_WILD_TYPE = re.compile(r"wt|wild[-_]?type|none", re.IGNORECASE)
+_MUTATION_KEYS = ("mutation", "mutations", "mutant", "deletion", "insertion")
 # What a row's line holds, under each name that versions of the format have used.
 _PER_ROW = {
     **dict.fromkeys(["REACTIVITY", "AREA_PEAK", "DATA"], "values"),
@@ -45,7 +52,7 @@ def rdat_records(source: Source) -> Iterator[Record]:
                     construct.fault = source.error(f"{keyword} needs the number of its row", number)
                     continue
                 row, rest = numbered.groups()
-            construct.lanes.setdefault(int(row), {})[_PER_ROW[keyword]] = (number, rest)
+            construct.add_to_lane(int(row), keyword, (number, rest))
         else:
             first_line, earlier = construct.fields.get(keyword, (number, ""))
             construct.fields[keyword] = (first_line, f"{earlier}\t{rest}".strip())
@@ -61,6 +68,14 @@ class _Construct:
 
     def text(self, keyword: str) -> str:
         return self.fields.get(keyword, (0, ""))[1]
+
+    def add_to_lane(self, row: int, keyword: str, line: Line) -> None:
+        lane, part = self.lanes.setdefault(row, {}), _PER_ROW[keyword]
+        first_line, earlier = lane.setdefault(part, line)
+        if earlier != line[1] and part == "annotation":
+            lane[part] = (first_line, f"{earlier}\t{line[1]}")
+        elif earlier != line[1]:
+            lane["repeated"] = (line[0], keyword)
 
     def records(self) -> Iterator[Record]:
         lanes = {row: lane for row, lane in sorted(self.lanes.items()) if "values" in lane}
@@ -78,7 +93,7 @@ class _Construct:
             record = Record(f"{name} #{row}" if len(lanes) > 1 else name, self.source.name)
             record.line = lane["values"][0]
             try:
-                self._fill(record, lane, positions, offset)
+                self._fill(record, row, positions, offset)
             except InputError as error:
                 record.fault = error
             yield record
@@ -104,39 +119,95 @@ class _Construct:
             )
         return values
 
-    def _fill(
-        self, record: Record, lane: dict[str, Line], positions: Positions | None, offset: int
-    ) -> None:
+    def _fill(self, record: Record, row: int, positions: Positions | None, offset: int) -> None:
+        lane = self.lanes[row]
+        if "repeated" in lane:
+            line, keyword = lane["repeated"]
+            raise self.source.error(f"row {row} has a second {keyword} line", line)
         values = self._numbers(lane["values"], positions)
         rows = Rows(record.path, values, positions, [lane["values"][0]], any_scale=True)
         if "errors" in lane:
             rows.standard_errors = self._numbers(lane["errors"], np.arange(len(values)))
-        words = f"{self.text('ANNOTATION')} {lane.get('annotation', (0, ''))[1]}".split()
-        notes = [(key.lower(), value) for key, _, value in (w.partition(":") for w in words)]
-        latest = dict(notes)
+        shared = _annotations(self.text("ANNOTATION"))
+        line, text = lane.get("annotation", (lane["values"][0], ""))
+        own = _annotations(text)
+        latest = dict(shared + own)
         rows.reagent = reagent_kind(latest.get("modifier", ""))
-        sequence = latest.get("sequence") or "".join(self.text("SEQUENCE").split())
+        record.rows = rows
+        record.sequence = latest.get("sequence") or "".join(self.text("SEQUENCE").split()) or None
         if "sequence" not in latest:
-            for mutation in _MUTATION.findall(" ".join(v for k, v in notes if k == "mutation")):
-                sequence = self._mutated(sequence, mutation, offset, record.line)
-                record.name += f" {''.join(mutation)}"
-        record.sequence, record.rows = sequence or None, rows
-        marks = latest.get("structure") or self.text("STRUCTURE")
-        if marks and len(marks) == len(sequence):
+            for label in (value for key, value in shared if key in _MUTATION_KEYS):
+                if _is_spelled_out(label):
+                    self._mutate(record, label, offset, self.fields["ANNOTATION"][0])
+                else:  # it describes the construct, whose sequence the file gives
+                    record.notes += (f"SEQUENCE is taken to include mutation:{label} already",)
+            labels = [value for key, value in own if key in _MUTATION_KEYS]
+            for label in labels:
+                self._mutate(record, label, offset, line)
+            if not labels:
+                self._check_unmutated(row)
+        self._add_structure(record, latest.get("structure"), line)
+
+    def _mutate(self, record: Record, label: str, offset: int, line: int) -> None:
+        if not _is_spelled_out(label):
+            raise self.source.error(
+                f"mutation:{label} doesn't say what this row's sequence is; write it as "
+                "mutation:G2C or mutation:GG(2:3)CC, or give the row a sequence: annotation",
+                line,
+            )
+        for found in _MUTATION.finditer(label):
+            old, new, sequence = found["old"], found["new"], record.sequence or ""
+            first = int(found["at"] or found["first"])
+            begin, end = first - offset - 1, first - offset - 1 + len(old)
+            if (
+                begin < 0
+                or len(new) != len(old)
+                or (found["last"] and int(found["last"]) != first + len(old) - 1)
+                or _as_rna(sequence[begin:end]) not in (_as_rna(old), _as_rna(new))
+            ):
+                raise self.source.error(f"mutation {found[0]} doesn't fit the sequence", line)
+            record.sequence = sequence[:begin] + new + sequence[end:]
+            record.name += f" {found[0]}"
+
+    def _check_unmutated(self, row: int) -> None:
+        """Older files list the mutated position of each row, but not the new letter."""
+        line, text = self.fields.get("MUTPOS", (0, ""))
+        if (position := "".join(text.split()[row - 1 : row])).lstrip("-").isdecimal():
+            raise self.source.error(
+                f"MUTPOS says that row {row} is mutated at {position}, but not to what; "
+                "give the row an annotation such as mutation:G2C",
+                line,
+            )
+
+    def _add_structure(self, record: Record, own: str | None, own_line: int) -> None:
+        line, text = (own_line, own) if own else self.fields.get("STRUCTURE", (0, ""))
+        marks, length = "".join(text.split()), len(record.sequence or "")
+        if marks and len(marks) != length:
+            record.notes += (
+                f"the structure on line {line} was left out: "
+                f"it has {len(marks)} marks for {length} nucleotides",
+            )
+        elif marks:
             try:
                 record.structure = Structure.from_dot_bracket(marks)
             except InputError as error:
-                raise self.source.error(error, self.fields.get("STRUCTURE", (None,))[0]) from None
+                raise self.source.error(error, line) from None
 
-    def _mutated(
-        self, sequence: str, mutation: tuple[str, str, str], offset: int, line: int | None
-    ) -> str:
-        old, position, new = mutation
-        index = int(position) - offset - 1
-        present = sequence[index : index + 1].upper().replace("T", "U") if index >= 0 else ""
-        if not present or present not in (old + new).upper().replace("T", "U"):
-            raise self.source.error(f"mutation {''.join(mutation)} doesn't fit the sequence", line)
-        return sequence[:index] + new + sequence[index + 1 :]
+
+def _annotations(text: str) -> list[tuple[str, str]]:
+    words = re.sub(r"(?<=[:,;])\s+(?=[^\s:]+(\s|$))", "", text).split()  # "mutation: G2C, C9G"
+    return [(key.lower(), value) for key, _, value in (word.partition(":") for word in words)]
+
+
+def _is_spelled_out(label: str) -> bool:
+    """Whether a mutation's label is the wild type, or nothing but substitutions."""
+    return bool(
+        _WILD_TYPE.fullmatch(label) or (label and not _MUTATION.sub("", label).strip(":,;+/_&-"))
+    )
+
+
+def _as_rna(letters: str) -> str:
+    return letters.upper().replace("T", "U")
 
 
 RDAT = Format(

@@ -42,6 +42,7 @@ def ribonanza_records(source: Source) -> Iterator[Record]:
                 for headings in (values, errors)
             )
             record.rows = Rows(source.name, data, lines=[number], reagent=reagent_kind(experiment))
+            record.rows.column = f"{RIBONANZA_HEADING}, …"
             record.rows.standard_errors = spread if len(spread) == len(data) else None
         except InputError as error:
             record.fault = error

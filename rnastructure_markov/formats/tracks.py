@@ -45,7 +45,7 @@ _DECLARATION_EXPECTED = (
     "expected fixedStep or variableStep, with chrom=, and a start, step and span from 1"
 )
 _is_position = re.compile("[0-9]{1,9}").fullmatch
-_PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
+PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
 # line, name, first position from 0, the position after the last, and the value or the line's fault
 _Interval = tuple[int, str, int, int, str | InputError]
 
@@ -99,7 +99,7 @@ def _intervals(source: Source) -> Iterator[_Interval]:
     damaged: list[Line] = []
     split = None
     for number, text in source.lines():
-        if _PREAMBLE.match(text):
+        if PREAMBLE.match(text):
             continue
         cells = text.split()
         if (declared := WIG_DECLARATION.match(text)) or "chrom=" in text:
@@ -210,10 +210,13 @@ def write_bp(
     start: int = 1,
 ) -> None:
     """Write IGV's arcs for the pairs of 3% or more, coloured by class, the likeliest on top."""
-    for _, (red, green, blue), label in ARC_CLASSES:
-        handle.write(f"color:\t{red}\t{green}\t{blue}\t{label}\n")
     classes = np.digitize(np.asarray(probabilities), [least for least, _, _ in ARC_CLASSES]) - 1
     arcs = np.column_stack([np.asarray(i) + start, np.asarray(j) + start, classes])[classes >= 0]
+    if not len(arcs):  # IGV fails on an empty file, and on colours that no arc follows
+        handle.write("# no pair has a probability of 3% or more\n")
+        return
+    for _, (red, green, blue), label in ARC_CLASSES:
+        handle.write(f"color:\t{red}\t{green}\t{blue}\t{label}\n")
     name = track_name(name)
     handle.writelines(
         f"{name}\t{left}\t{left}\t{right}\t{right}\t{colour}\n"
