@@ -17,7 +17,7 @@ from rnastructure_markov.formats.table.cells import (
 from rnastructure_markov.formats.table.columns import is_header
 from rnastructure_markov.formats.table.reading import CellRow, split_lines
 from rnastructure_markov.formats.table.runs import records_by_name
-from rnastructure_markov.formats.tracks import PREAMBLE
+from rnastructure_markov.formats.tracks import ON_MINUS_STRAND, PREAMBLE
 
 _HEADINGS = ("chrom", "start", "end", "name", "score", "strand")
 _LABEL, _SCORE, _STRAND = 3, 4, 5
@@ -120,12 +120,13 @@ def _record(
             "start + 1; for values that span more, use bedGraph",
             int(regions.argmax()),
         )
-    # Turning these round takes the length of the sequence, which BED doesn't give.
-    if len(header) > _STRAND and value != _STRAND and "-" in columns[_STRAND]:
+    strands = (cells for i, cells in enumerate(columns) if i > _LABEL and i != value)
+    if strand := next(
+        (cells for cells in strands if "-" in cells and set(cells) <= set("+-.")), ()
+    ):
         raise rows.error(
-            "this BED row is on the minus strand, so it is of another RNA than the sequence "
-            f"{name!r}; keep only the + rows, or number the rows along the transcript itself",
-            columns[_STRAND].index("-"),
+            f"this BED row {ON_MINUS_STRAND}",
+            strand.index("-"),
         )
     if set(columns[_LABEL]) <= set("ACGUTNacgutn"):
         rows.letters = "".join(columns[_LABEL])

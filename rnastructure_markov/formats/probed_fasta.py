@@ -63,7 +63,7 @@ def _entries(source: Source) -> Iterator[Entry]:
         if (bare := text.strip(PADDING)).startswith(">"):
             yield entry
             entry = Entry(bare[1:].strip(), number)
-        elif not is_comment(text) and not (text[0] == ";" and not is_value_list(text)):
+        elif bare and not is_comment(text) and not (text[0] == ";" and not is_value_list(text)):
             # The last line of wrapped values may have only one.
             ends_values = Kind.VALUES in entry.parts and is_value(bare) and bare not in GAPS
             entry.add(Kind.VALUES if ends_values else kind_of(text, 2), (number, text))

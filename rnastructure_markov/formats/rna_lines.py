@@ -19,7 +19,7 @@ from rnastructure_markov.formats.whole_rna import (
 )
 
 PADDING = ' \t,;"'
-_LONGEST_NAME_OF_LETTERS = 9  # "TAR" and "GUAA" are names
+LONGEST_NAME_OF_LETTERS = 9  # "TAR" and "GUAA" are names
 
 
 class Kind(StrEnum):
@@ -38,9 +38,9 @@ def kind_of(text: str, fewest_values: int = FEWEST_VALUES) -> Kind:
         return Kind.NAME
     if is_marks(bare):
         return Kind.MARKS
-    if is_letters(bare):
-        return Kind.LETTERS
-    return Kind.VALUES if is_value_list(text, fewest_values) else Kind.NAME
+    if is_value_list(text, fewest_values):  # first, since "NaN NaN" is letters too
+        return Kind.VALUES
+    return Kind.LETTERS if is_letters(bare) else Kind.NAME
 
 
 def layout(lines: Iterable[str]) -> str:
@@ -111,17 +111,17 @@ def named_records(source: Source) -> Iterator[Record]:
 def _named_entries(source: Source) -> Iterator[Entry]:
     entry = None
     for number, text in source.lines():
-        if is_comment(text):
+        if is_comment(text) or not text.strip(PADDING):
             continue
         kind, bare = kind_of(text, fewest_values=2), text.strip(PADDING)
         complete = entry is None or Kind.VALUES in entry.parts
         wrapped = entry is not None and Kind.LETTERS in entry.parts and not complete
-        if kind is Kind.LETTERS and not wrapped and len(bare) <= _LONGEST_NAME_OF_LETTERS:
+        if kind is Kind.LETTERS and not wrapped and len(bare) <= LONGEST_NAME_OF_LETTERS:
             kind = Kind.NAME
         if entry is None or kind is Kind.NAME or (complete and kind is not Kind.MARKS):
             if entry:
                 yield entry
-            entry = Entry(bare if kind is Kind.NAME else "", number)
+            entry = Entry(bare.lstrip(">") if kind is Kind.NAME else "", number)
         if kind is not Kind.NAME:
             entry.add(kind, (number, text))
     if entry:

@@ -1,5 +1,6 @@
 """Tables with a row for each RNA: its sequence, and its structure or a cell of all its values."""
 
+import csv
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -33,6 +34,7 @@ _NAMES = (
 _STRUCTURES = ("structure", "secondarystructure", "dotbracket", "dbn", "struct", "ss")
 _REAGENTS = ("reagent", "modifier", "probe", "experimenttype")
 _MENTIONS_SEQUENCE = re.compile("seq", re.IGNORECASE)
+_LONGEST_CELL = 2**31 - 1
 _TITLE_LINES, _SAMPLE_ROWS = 12, 60
 
 
@@ -47,6 +49,7 @@ def _table(lines: Iterable[Line]) -> Iterator[CellRow]:
     top = next(i for i in headers if _header(head[i][1]) == _header(head[headers[-1]][1]))
     number, text = head[top]
     header, split = _header(text), splitter([text])
+    csv.field_size_limit(_LONGEST_CELL)  # the usual limit is less than a viral genome's values
     yield number, header
     last = len(header) - 1
     for number, text in chain(head[top + 1 :], lines):
@@ -61,7 +64,14 @@ def _header(text: str) -> list[str]:
     if not _MENTIONS_SEQUENCE.search(text := text[:2000]):
         return []
     cells = splitter([text])(text.lstrip("# ").rstrip(",;\t "))
-    return cells if len(cells) > 1 and _find(cells, _SEQUENCES) is not None else []
+    if len(cells) < 2 or _find(cells, _SEQUENCES) is None:
+        return []
+    for i, heading in enumerate(cells):  # a column for each position is one list
+        prefix = heading.removesuffix("1")
+        if cells[i : i + FEWEST_VALUES] == [f"{prefix}{k + 1}" for k in range(FEWEST_VALUES)]:
+            is_plain = heading_key(prefix) in ("", "pos", "position", "nt")
+            return [*cells[:i], "values" if is_plain else prefix.strip("_ .")]
+    return cells
 
 
 def _find(header: list[str], keys: Iterable[str]) -> int | None:
@@ -101,6 +111,7 @@ class _Columns:
     reagent: int | None
     structure: int | None
     values: int | None = None
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def of(
@@ -112,9 +123,10 @@ class _Columns:
         column: str | None,
     ) -> "_Columns":
         cells = [[row[i] for row in rows if i < len(row)] for i in range(len(header))]
-        found = cls(
-            header, *(_find(header, k) for k in (_SEQUENCES, _NAMES, _REAGENTS, _STRUCTURES))
+        sequence, name, reagent, structure = (
+            _find(header, keys) for keys in (_SEQUENCES, _NAMES, _REAGENTS, _STRUCTURES)
         )
+        found = cls(header, sequence, name, reagent, structure)
         drawn = [i for i, some in enumerate(cells) if any(len(c) > 1 and is_marks(c) for c in some)]
         if found.structure is None and len(drawn) > 1:
             listed = ", ".join(header[i] for i in drawn)
@@ -128,7 +140,9 @@ class _Columns:
         ]
         if column and column in map(str, range(1, len(header) + 1)):
             column = header[int(column) - 1]
-        if lists or column:
+        if found.structure is not None and lists and not (column or any(map(names_values, lists))):
+            found.notes = (f"{', '.join(lists)}: not read as reactivities; --column does that",)
+        elif lists or column:
             found.values = header.index(value_heading(source, line, lists, column))
         return found
 
@@ -137,7 +151,7 @@ class _Columns:
             text = "" if index is None or index >= len(cells) else cells[index]
             return "" if index != self.name and len(text) < 5 and is_value(text) else text
 
-        record = Record(cell(self.name) or f"line {line}", source.name, line)
+        record = Record(cell(self.name) or f"line {line}", source.name, line, notes=self.notes)
         record.sequence, record.named = cell(self.sequence), bool(cell(self.name))
         try:
             record.checked_sequence()

@@ -11,9 +11,8 @@ def _is_structurefold(sample: Sample) -> bool:
     if sample.headed:
         return False
     kinds = layout(sample.lines)
-    if sample.source.ending == ".react":
-        return "NV" in kinds and "VVV" not in kinds
-    return len(re.findall("[NL]V", kinds)) > 1 and "VVV" not in kinds
+    fewest = 1 if sample.source.ending == ".react" else 2
+    return len(re.findall("[NL]V", kinds)) >= fewest and "VVV" not in kinds
 
 
 STRUCTUREFOLD = Format(

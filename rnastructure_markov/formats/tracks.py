@@ -44,6 +44,11 @@ ARC_CLASSES = (
 _DECLARATION_EXPECTED = (
     "expected fixedStep or variableStep, with chrom=, and a start, step and span from 1"
 )
+# Turning such rows round takes the length of the sequence, which a track doesn't give.
+ON_MINUS_STRAND = (
+    "is on the minus strand, so its value is not of the sequence that it names; "
+    "keep only the + rows, or number the rows along the transcript itself"
+)
 _is_position = re.compile("[0-9]{1,9}").fullmatch
 PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
 # line, name, first position from 0, the position after the last, and the value or the line's fault
@@ -128,7 +133,10 @@ def _intervals(source: Source) -> Iterator[_Interval]:
             if damaged:
                 yield from _blamed(source, damaged, above, cells[0])
             above, split = cells[0], split or splitter([text])
-            yield number, above, int(cells[1]), int(cells[2]), cells[3]
+            value: str | InputError = cells[3]
+            if text.endswith("-") and len(split(text)) > 4:
+                value = source.error(f"this row {ON_MINUS_STRAND}", number)
+            yield number, above, int(cells[1]), int(cells[2]), value
         elif above or any(cell[:1].isdigit() for cell in cells[1:3]):
             damaged.append((number, text))
     yield from _blamed(source, damaged, above)

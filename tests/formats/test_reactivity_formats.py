@@ -148,6 +148,7 @@ WRAPPED = "\n".join(" ".join(map(str, part)) for part in (VALUES[:6], VALUES[6:1
         (f"id sequence reactivity\na {SEQUENCE} {SPACES}\n", True, False),
         (f'Title\n,ID,Seq,SHAPE,mfe\n0,a,{SEQUENCE},"{VALUES}",{MARKS}\n', True, True),
         (f"id;seq;shape_error;shape\na;{SEQUENCE};{'9 ' * 12};{SPACES}\n", True, False),
+        (f"id,seq,{','.join(map(str, range(1, 13)))}\na,{SEQUENCE},{COMMAS}\n", True, False),
         (f"a\n{SEQUENCE}\n{COMMAS}\n", True, False),
         (f"a\n{SEQUENCE}\n{MARKS}\n{COMMAS}\n", True, True),
         (f">a\n{SEQUENCE}\n{MARKS}\n{TABS}\n", True, True),
@@ -174,6 +175,22 @@ def test_two_lists_of_values_need_a_choice(read):
     assert "--column" in fault(read, table)
     (record,) = read(table, column="dms")
     assert (values(record), record.rows.reagent, record.rows.column) == (VALUES, "dms", "dms")
+
+
+def test_a_list_that_is_not_named_as_reactivities_is_not_read_as_them(read):
+    (record,) = read(f"sequence\tstructure\tentropy\n{SEQUENCE}\t{MARKS}\t{COMMAS}\n")
+    assert record.rows is None and "entropy" in record.notes[0]
+    assert "--column" in fault(read, f"sequence\tentropy\n{SEQUENCE}\t{COMMAS}\n")
+
+
+def test_a_long_run_of_missing_values_is_no_sequence(read):
+    (record,) = read(f">a\n{'A' * 60}{SEQUENCE}\n{'NaN ' * 60}{SPACES}\n")
+    assert values(record) == [None] * 60 + VALUES
+
+
+def test_a_genomes_values_fit_in_one_cell(read):
+    (record,) = read(f'sequence,reactivity\n{SEQUENCE * 3000},"{VALUES * 3000}"\n')
+    assert values(record) == VALUES * 3000
 
 
 def test_values_above_an_alignment_follow_its_columns(read):
@@ -221,6 +238,8 @@ def test_bed_scores_lie_at_start_plus_one(read, text, name):
         (BED.replace("1.5\t+", "1.5\t-"), "line 2: this BED row is on the minus strand"),
         (BED.replace("2\t3", "2\t30"), "line 2: in a BED file of reactivities"),
         (BED.replace("\t.\t", "\t7\t"), "4 (name), 5 (score)"),
+        ("a\t0\t1\t0.5\t-\n", "minus strand"),
+        ("track type=bedGraph\na\t0\t1\t0.5\t-\n", "minus strand"),
         ("a\t0\t50\texon\n", "lists regions"),
     ],
 )
