@@ -9,7 +9,10 @@ import pytest
 from command_line import rnamarkov
 
 import rnastructure_markov as rm
-from rnastructure_markov.formats.registry import format_of, read_records
+from rnastructure_markov.formats.description import Sample
+from rnastructure_markov.formats.registry import read_records
+from rnastructure_markov.formats.rf_xml import RNA_FRAMEWORK
+from rnastructure_markov.formats.source import Source
 from rnastructure_markov.formats.tracks import write_bp
 
 SEQUENCE, MARKS = "GGCGAAAACGCC", "((((....))))"
@@ -296,7 +299,7 @@ def test_what_rna_framework_declares(read, attributes, probe, reagent, normalise
 
 def test_other_xml_is_not_rna_frameworks(tmp_path):
     (path := tmp_path / "x.xml").write_text('<?xml version="1.0"?>\n<VARNASession><data/>')
-    assert format_of(path).name != "rna-framework"
+    assert not RNA_FRAMEWORK.test(Sample(Source(path)))
 
 
 def test_arcs_with_no_pair_have_no_colours():
