@@ -44,8 +44,13 @@ ARC_CLASSES = (
 _DECLARATION_EXPECTED = (
     "expected fixedStep or variableStep, with chrom=, and a start, step and span from 1"
 )
+# Turning such rows round takes the length of the sequence, which a track doesn't give.
+ON_MINUS_STRAND = (
+    "is on the minus strand, so its value is not of the sequence that it names; "
+    "keep only the + rows, or number the rows along the transcript itself"
+)
 _is_position = re.compile("[0-9]{1,9}").fullmatch
-_PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
+PREAMBLE = re.compile(r"\s*(#|(track|browser)(\s+\D|\s*$))", re.IGNORECASE)
 # line, name, first position from 0, the position after the last, and the value or the line's fault
 _Interval = tuple[int, str, int, int, str | InputError]
 
@@ -99,7 +104,7 @@ def _intervals(source: Source) -> Iterator[_Interval]:
     damaged: list[Line] = []
     split = None
     for number, text in source.lines():
-        if _PREAMBLE.match(text):
+        if PREAMBLE.match(text):
             continue
         cells = text.split()
         if (declared := WIG_DECLARATION.match(text)) or "chrom=" in text:
@@ -128,7 +133,10 @@ def _intervals(source: Source) -> Iterator[_Interval]:
             if damaged:
                 yield from _blamed(source, damaged, above, cells[0])
             above, split = cells[0], split or splitter([text])
-            yield number, above, int(cells[1]), int(cells[2]), cells[3]
+            value: str | InputError = cells[3]
+            if text.endswith("-") and len(split(text)) > 4:
+                value = source.error(f"this row {ON_MINUS_STRAND}", number)
+            yield number, above, int(cells[1]), int(cells[2]), value
         elif above or any(cell[:1].isdigit() for cell in cells[1:3]):
             damaged.append((number, text))
     yield from _blamed(source, damaged, above)
@@ -210,10 +218,13 @@ def write_bp(
     start: int = 1,
 ) -> None:
     """Write IGV's arcs for the pairs of 3% or more, coloured by class, the likeliest on top."""
-    for _, (red, green, blue), label in ARC_CLASSES:
-        handle.write(f"color:\t{red}\t{green}\t{blue}\t{label}\n")
     classes = np.digitize(np.asarray(probabilities), [least for least, _, _ in ARC_CLASSES]) - 1
     arcs = np.column_stack([np.asarray(i) + start, np.asarray(j) + start, classes])[classes >= 0]
+    if not len(arcs):  # IGV fails on an empty file, and on colours that no arc follows
+        handle.write("# no pair has a probability of 3% or more\n")
+        return
+    for _, (red, green, blue), label in ARC_CLASSES:
+        handle.write(f"color:\t{red}\t{green}\t{blue}\t{label}\n")
     name = track_name(name)
     handle.writelines(
         f"{name}\t{left}\t{left}\t{right}\t{right}\t{colour}\n"
