@@ -31,8 +31,10 @@ class Picture(Figure):
     """A matplotlib figure that shows itself in a notebook, with no need for pyplot."""
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the picture as SVG, PDF or PNG, by the ending of the name."""
-        save_figure(self, path)
+        """Write the picture as SVG, PDF or PNG, by the ending of the name. Text stays editable."""
+        kind = picture_format(path)
+        with atomic_write(path, binary=True) as handle:
+            write_figure(self, handle, kind)
 
     def _repr_svg_(self) -> str:
         return svg_text(self)
@@ -44,13 +46,6 @@ def picture_format(path: str | os.PathLike[str]) -> str:
     if kind not in PICTURE_FORMATS:
         raise InputError("a picture's name must end in .svg, .pdf or .png", path)
     return kind
-
-
-def save_figure(figure: Figure, path: str | os.PathLike[str]) -> None:
-    """Write a figure as SVG, PDF or PNG, by the ending of the name. Its text stays editable."""
-    kind = picture_format(path)
-    with atomic_write(path, binary=True) as handle:
-        write_figure(figure, handle, kind)
 
 
 def svg_text(figure: Figure) -> str:

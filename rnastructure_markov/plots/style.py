@@ -1,10 +1,10 @@
 """The colours, breaks and type that all pictures and pages share."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, wraps
-from typing import Any, ParamSpec, TypeVar
+from functools import cache
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -89,19 +89,8 @@ _SETTINGS: dict[Any, Any] = {
     "pdf.fonttype": 42,
 }
 
-_Arguments = ParamSpec("_Arguments")
-_Result = TypeVar("_Result")
-
-
-def styled(function: Callable[_Arguments, _Result]) -> Callable[_Arguments, _Result]:
-    """Run a function under the package's matplotlib settings, leaving the caller's as they were."""
-
-    @wraps(function)
-    def with_settings(*args: _Arguments.args, **kwargs: _Arguments.kwargs) -> _Result:
-        with mpl.rc_context(_SETTINGS):
-            return function(*args, **kwargs)
-
-    return with_settings
+# Runs a function under these settings, and leaves the caller's as they were.
+styled = mpl.rc_context(_SETTINGS)
 
 
 @cache

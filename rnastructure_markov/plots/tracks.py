@@ -25,7 +25,7 @@ from rnastructure_markov.plots.style import (
 # In inches.
 LEFT, RIGHT, GAP, RULER, LINE = 0.68, 0.26, 0.07, 0.36, 0.2
 TRACK_WIDTH = PAGE_WIDTH - LEFT - RIGHT
-MOST_LETTERS_A_ROW = 125
+MOST_LETTERS_A_ROW, MOST_ROWS = 125, 6
 
 
 @dataclass(frozen=True)
@@ -46,12 +46,12 @@ class Rows:
     width: int  # nucleotides a row
 
     @classmethod
-    def of(cls, length: int, span: tuple[int, int] | None, widest: int, most: int = 6) -> "Rows":
-        """Even rows of up to `widest` nucleotides, or wider if there would be over `most`."""
+    def of(cls, length: int, span: tuple[int, int] | None, widest: int) -> "Rows":
+        """Even rows of up to `widest` nucleotides, or wider if there would be too many."""
         start, end = span or (0, length)
         if not 0 <= start < end <= length:
             raise InputError(f"{start + 1}-{end} is not a stretch of the {length} nucleotides")
-        count = min(most, math.ceil((end - start) / widest))
+        count = min(MOST_ROWS, math.ceil((end - start) / widest))
         return cls(start, end, math.ceil((end - start) / count))
 
     @property
@@ -70,7 +70,7 @@ def stack_tracks(
     """Draw every track in every row, over a ruler, with the legend at the foot."""
     columns, _ = legend_shape(keys)
     head = 0.36 if title else 0.12
-    foot = 0.14 + (0.08 + LINE * math.ceil(len(keys) / columns) if keys else 0)
+    foot = 0.14 + (0.08 + LINE * math.ceil(len(keys) / columns))
     row_height = sum(track.height + GAP for track in tracks) + RULER
     height = head + row_height * len(rows.slices) + foot
     figure = Picture(figsize=(PAGE_WIDTH, height))
@@ -93,8 +93,7 @@ def stack_tracks(
     if title := printable(title):
         size = min(10, 1.6 * 72 * TRACK_WIDTH / len(title))
         figure.text(LEFT / PAGE_WIDTH, 1 - 0.2 / height, title, size=size, va="center")
-    if keys:
-        figure.legend(handles=keys, loc="lower center", ncols=columns)
+    figure.legend(handles=keys, loc="lower center", ncols=columns)
     return figure
 
 

@@ -44,7 +44,6 @@ def analysis_page(
     """Return the page. `files` are groups of names, each with what it holds."""
     genome = analysis.genome
     parts = _parts(analysis, pictures["structure"])
-    scores = [score(genome.prediction.pairing, other.pairing) for other in analysis.others]
     return render_page(
         "analysis.html",
         analysis=analysis,
@@ -55,8 +54,8 @@ def analysis_page(
         parts=parts,
         keys=_keys(analysis),
         comparisons=[
-            (other, counts, pictures.get(other.stem))
-            for other, counts in zip(analysis.others, scores, strict=True)
+            (other, score(genome.prediction, other.pairing), pictures.get(other.stem))
+            for other in analysis.others
         ],
         pictures=picture_files,
         files=files,

@@ -1,25 +1,13 @@
 """Self-contained HTML pages. A page's template extends `templates/base.html`."""
 
 import re
-from functools import cache
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
-from matplotlib.figure import Figure
 
 from rnastructure_markov import __version__
 from rnastructure_markov.plots.figures import svg_text
-
-
-def render_page(template: str, **context: Any) -> str:
-    """Fill a template. Text is escaped, and `{{ figure | svg }}` embeds a matplotlib figure."""
-    return _environment().get_template(template).render(version=__version__, **context)
-
-
-def _embed(figure: Figure) -> Markup:
-    # matplotlib escapes the text that it writes into SVG.
-    return Markup(svg_text(figure))
 
 
 def _sentence(message: str) -> Markup:
@@ -30,17 +18,20 @@ def _sentence(message: str) -> Markup:
     )
 
 
-@cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["svg"] = _embed
-    environment.filters["sentence"] = _sentence
-    environment.filters["thousands"] = "{:,}".format
-    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
-    return environment
+_PAGES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+# matplotlib escapes the text that it writes into SVG.
+_PAGES.filters["svg"] = lambda figure: Markup(svg_text(figure))
+_PAGES.filters["sentence"] = _sentence
+_PAGES.filters["thousands"] = "{:,}".format
+_PAGES.policies["json.dumps_kwargs"] = {"separators": (",", ":"), "allow_nan": False}
+
+
+def render_page(template: str, **context: Any) -> str:
+    """Fill a template. Text is escaped, and `{{ figure | svg }}` embeds a matplotlib figure."""
+    return _PAGES.get_template(template).render(version=__version__, **context)
