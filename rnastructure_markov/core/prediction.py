@@ -43,12 +43,14 @@ class Prediction:
         return prediction_svg(self)
 
 
-def pairing_of(structure: str | Structure | Prediction) -> Structure:
-    """Take a structure in any of the forms in which callers have one."""
+def pairing_of(structure: str | Structure | Prediction, length: int | None = None) -> Structure:
+    """Take a structure in any of the forms in which callers have one, and check its length."""
     if isinstance(structure, str):
-        return Structure.from_dot_bracket(structure)
-    if isinstance(structure, Prediction):
-        return structure.pairing
-    if not isinstance(structure, Structure):
+        structure = Structure.from_dot_bracket(structure)
+    elif isinstance(structure, Prediction):
+        structure = structure.pairing
+    elif not isinstance(structure, Structure):
         raise InputError(f"a structure is dot-bracket text, not {type(structure).__name__}")
+    if length is not None and len(structure) != length:
+        raise InputError(f"the structure has {len(structure)} positions for {length} nucleotides")
     return structure

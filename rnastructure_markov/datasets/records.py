@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.errors import InputError, naming
+from rnastructure_markov.core.prediction import pairing_of
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.core.sequence import check_sequence
 from rnastructure_markov.core.structure import Structure
@@ -42,18 +43,13 @@ class ReferenceRna:
     reagent: str = "shape"
 
     def __post_init__(self) -> None:
-        try:
+        with naming(self.name):
             check_sequence(self.sequence)
             reactivities = as_reactivities(self.reactivities, len(self))
-            for structure in (self.reference, self.nested):
-                if len(structure) != len(self):
-                    raise InputError(
-                        f"the structure has {len(structure)} positions for {len(self)} nucleotides"
-                    )
+            for field in ("reference", "nested"):
+                object.__setattr__(self, field, pairing_of(getattr(self, field), len(self)))
             if not self.nested.is_nested:
                 raise InputError("the nested structure has crossing pairs")
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
         object.__setattr__(self, "sequence", self.sequence.upper().replace("T", "U"))
         object.__setattr__(self, "reactivities", reactivities)
 

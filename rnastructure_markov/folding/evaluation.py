@@ -179,11 +179,7 @@ def _efn2_extra(arms: list[int], asymmetry: float, strain: float) -> float:
 
 
 def _checked(task: Task, structure: str | Structure | Prediction) -> Structure:
-    structure = pairing_of(structure)
-    if len(structure) != len(task.codes):
-        raise InputError(
-            f"the structure has {len(structure)} positions, and the sequence {len(task.codes)}"
-        )
+    structure = pairing_of(structure, len(task.codes))
     check_pairs(structure, task.codes, task.span)
     task.restrictions.check(structure, task.codes)
     if not (task.pseudoknots or structure.is_nested):

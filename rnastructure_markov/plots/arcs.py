@@ -10,10 +10,10 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction
+from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.plots.drawing import as_structure, draw_structure
+from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.profile import bars_track, reactivity_keys
 from rnastructure_markov.plots.style import (
@@ -85,12 +85,10 @@ def plot_arcs(
         raise InputError("the profile and the ensemble have different sequences")
     rna = as_profile(reactivities, name=title, start=first_position)
     rows = Rows.of(len(ensemble.sequence), span, WIDEST_ROW)
-    keys = probability_keys()
     sides: list[Side] = [(probability_groups(ensemble), "Pair probability")]
     if structure is not None:
-        pairs = as_structure(structure, ensemble.sequence).pairs
-        sides.append(({MUTED: pairs}, "Structure"))
-    return _arc_page(rna, sides, rows, keys)
+        sides.append(({MUTED: pairing_of(structure, len(rna)).pairs}, "Structure"))
+    return _arc_page(rna, sides, rows, probability_keys())
 
 
 @styled
@@ -128,8 +126,8 @@ def plot_comparison(
         >>> picture = rm.plot_comparison(rna, rm.fold(rna), "((......))")
     """
     rna = as_profile(sequence, reactivities, name=title, start=first_position)
-    pairing = as_structure(first, rna.sequence)
-    ours, theirs = set(pairing.pairs), set(as_structure(second, rna.sequence).pairs)
+    pairing = pairing_of(first, len(rna))
+    ours, theirs = set(pairing.pairs), set(pairing_of(second, len(rna)).pairs)
     groups = {SHARED: ours & theirs, BLUE: ours - theirs, MAGENTA: theirs - ours}
     names = ("In both", f"Only in {labels[0]}", f"Only in {labels[1]}")
     keys = [

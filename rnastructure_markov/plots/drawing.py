@@ -7,7 +7,6 @@ import numpy.typing as npt
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Structure
@@ -87,7 +86,7 @@ def draw_structure(
         >>> picture = rm.draw_structure(rna, rm.fold(rna))
     """
     rna = as_profile(sequence, reactivities, name=title, start=first_position)
-    layout = lay_out(as_structure(structure, rna.sequence), quick)
+    layout = lay_out(pairing_of(structure, len(rna)), quick)
     keys = list(pair_keys)
     if layout.crossing and not pair_colours:
         keys.append(line_key("Crossing pair", PURPLE))
@@ -109,15 +108,6 @@ def draw_structure(
     head = (1 - axes.get_position().y1) * figure.get_figheight() * 72
     figure.places, figure.step = (layout.points - corner).conj() * step + 1j * head, step
     return figure
-
-
-def as_structure(structure: str | Structure | Prediction, sequence: str) -> Structure:
-    """Read dot-bracket notation if need be, and check it against the sequence."""
-    length = len(sequence)
-    pairing = pairing_of(structure)
-    if len(pairing) != length:
-        raise InputError(f"the structure has {len(pairing)} positions for {length} nucleotides")
-    return pairing
 
 
 def _page(layout: Layout, title: str, keys: Sequence[Line2D]) -> tuple[Drawing, Axes, float]:
