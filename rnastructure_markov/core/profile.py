@@ -36,8 +36,8 @@ def as_reactivities(values: npt.ArrayLike, length: int) -> FloatArray:
         raise InputError("reactivities must be a flat list, with one value for each nucleotide")
     if len(reactivities) != length:
         raise InputError(f"there are {len(reactivities)} reactivities for {length} nucleotides")
-    if (infinite := np.isinf(reactivities).tobytes().find(True)) >= 0:
-        raise InputError(f"the reactivity at position {infinite + 1} is infinite")
+    if (infinite := np.isinf(reactivities)).any():
+        raise InputError(f"the reactivity at position {infinite.argmax() + 1} is infinite")
     reactivities[reactivities <= MISSING_AT_OR_BELOW] = np.nan
     return reactivities
 

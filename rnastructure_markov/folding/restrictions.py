@@ -31,9 +31,7 @@ class Restrictions:
 
     @classmethod
     def none(cls, length: int) -> Self:
-        partners = np.empty(length, np.int32)
-        partners.fill(ANY_PARTNER)
-        return cls(partners, np.zeros(length, np.uint8), [])
+        return cls(np.full(length, ANY_PARTNER, np.int32), np.zeros(length, np.uint8))
 
     @classmethod
     def only(cls, structure: Structure) -> Self:

@@ -100,14 +100,13 @@ class UsedPairs:
         step = min(length, span + 2 * window)
         band = np.zeros(length * (step + 1), np.uint8)
         self._flags = np.ndarray((length, length), np.uint8, band, strides=(step, 1))
-        self._positions = np.arange(length, dtype=np.int32)
 
     def holds(self, starts: IndexArray, ends: IndexArray) -> BoolArray:
         return self._flags[starts, ends].astype(bool)
 
     def add(self, structure: Structure) -> int:
         """Mark a structure's pairs, and return how many of them were unused."""
-        (starts,) = (structure.partners > self._positions).nonzero()
+        starts = structure.starts
         ends, window = structure.partners[starts], self._window
         before = self._flags[starts, ends]
         # Thousands of structures may come, and each has few pairs that none had before.

@@ -8,21 +8,15 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
 from rnastructure_markov.probing.terms import STACKED, Conditions, EnergyTerms, ProbingModel
 
-# NumPy converts a Python number on each use, which takes longer than the arithmetic of a short RNA.
-_ZERO, _ONE, _TEN = np.array(0.0), np.array(1.0), np.array(10.0)
-
 
 def deigan_energies(reactivities: FloatArray, conditions: Conditions) -> FloatArray:
     """Return each nucleotide's term in kcal/mol: b for r ≤ 0, and 0 where data is missing."""
     # In tenths, as in RNAstructure, so that truncation falls on the same side.
-    tenths: FloatArray = np.log(np.maximum(reactivities, _ZERO) + _ONE)
-    tenths *= 10 * conditions.slope
-    tenths += 10 * conditions.intercept
+    slope, intercept = 10 * conditions.slope, 10 * conditions.intercept
+    tenths = slope * np.log(np.maximum(reactivities, 0) + 1) + intercept
     if conditions.truncate:
         tenths = np.trunc(tenths)
-    tenths[np.isnan(tenths)] = _ZERO
-    tenths /= _TEN
-    return tenths
+    return np.where(np.isnan(tenths), 0, tenths / 10)
 
 
 def deigan_terms(reactivities: FloatArray, conditions: Conditions) -> EnergyTerms:
