@@ -20,7 +20,7 @@ from rnastructure_markov.plots.arcs import plot_arcs, plot_comparison
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import PICTURE_FORMATS, Picture, write_figure
 from rnastructure_markov.plots.genome import plot_genome
-from rnastructure_markov.plots.geometry.exterior import GENOME
+from rnastructure_markov.plots.geometry.packing import GENOME
 from rnastructure_markov.plots.profile import plot_profile
 from rnastructure_markov.report.analysis_page import analysis_page
 

@@ -15,8 +15,7 @@ import numpy as np
 from rnastructure_markov.core.loops import STACK, Loops
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.nesting import nested_by_pairs
-from rnastructure_markov.plots.geometry.circles import ring
-from rnastructure_markov.plots.geometry.exterior import GENOME, arrangements
+from rnastructure_markov.plots.geometry.packing import GENOME, arrangements, ring
 from rnastructure_markov.plots.geometry.shapes import (
     HALF_PAIR,
     MARGIN,

@@ -19,8 +19,6 @@ PAIR_WIDTH = 1.8
 HALF_PAIR = PAIR_WIDTH / 2
 # Room that a piece claims around the centres of its nucleotides.
 MARGIN = 0.8
-# Outlines are compared in bands of this width.
-BAND = 0.5
 
 
 @dataclass(frozen=True)
@@ -90,20 +88,6 @@ class Branch:
         return Piece.join([lifted, feet, Piece.room(1j * heights, HALF_PAIR + MARGIN)])
 
 
-def spread(after: int, before: int, length: float) -> tuple[FloatArray, FloatArray]:
-    """The order, and the share of the way, of the points of a strand between two nucleotides.
-
-    Where the strand is stretched, bends are added so that its line can follow a curve.
-    """
-    steps = before - after
-    count = steps * max(1, math.ceil(length / steps - 0.3))
-    index = np.arange(1, count)
-    # A bend stays clear of the hundredths next to a nucleotide, which are for the feet of stalks.
-    whole, part = np.divmod(index, count // steps)
-    order = after + whole + np.where(part > 0, 0.1 + 0.8 * part / (count // steps), 0)
-    return order, index / count
-
-
 def chord_angle(chord: float, radius: float) -> float:
     """The angle that a chord spans at the centre of its circle."""
     return 2 * math.asin(min(1.0, chord / (2 * radius)))
@@ -119,21 +103,3 @@ def ring_radius(pairs: int, steps: float) -> float:
         else:
             high = radius
     return high
-
-
-def bands(middles: FloatArray, radii: FloatArray) -> tuple[npt.NDArray[np.intp], ...]:
-    """Every (disc, band) in which discs at these distances lie, as two arrays."""
-    first = np.maximum((middles - radii) / BAND, 0).astype(np.intp)
-    counts = (np.maximum(middles + radii, 0) / BAND).astype(np.intp) - first + 1
-    disc = np.repeat(np.arange(len(radii)), counts)
-    return disc, np.arange(len(disc)) + (first + counts - np.cumsum(counts))[disc]
-
-
-def outline(
-    band: npt.NDArray[np.intp], middle: FloatArray, reach: FloatArray, size: int
-) -> FloatArray:
-    """A piece's reach to the left (row 0) and right (row 1) in each band; -inf if absent."""
-    sides = np.full((2, max(size, band.max(initial=0) + 1)), -np.inf)
-    np.maximum.at(sides[0], band, reach - middle)
-    np.maximum.at(sides[1], band, reach + middle)
-    return sides[:, :size]
