@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import combinations
 
-import numpy as np
 import pandas as pd
 
-from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.statistics import signed_rank_p
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.datasets.records import Dataset
@@ -32,43 +30,28 @@ def tetraloop_starts(structure: Structure) -> list[int]:
 
 def position_profiles(dataset: Dataset) -> pd.DataFrame:
     """The mean and standard deviation of clipped reactivity at each position of each group."""
-    rows = []
-    for group, values in _groups(dataset):
-        for position in range(SIZE):
-            column = pd.Series(values[:, position])
-            rows.append(
-                {
-                    "loop": group,
-                    "loops": len(values),
-                    "position": position + 1,
-                    "with_data": column.count(),
-                    "mean": column.mean(),
-                    "sd": column.std(),
-                }
-            )
-    return pd.DataFrame(rows)
+    rows = [
+        (group, len(loops), position, values.count(), values.mean(), values.std())
+        for group, loops in _groups(dataset)
+        for position, values in loops.items()
+    ]
+    return pd.DataFrame(rows, columns=["loop", "loops", "position", "with_data", "mean", "sd"])
 
 
 def position_tests(dataset: Dataset) -> pd.DataFrame:
     """Two-sided paired Wilcoxon tests between positions, over the loops that have both values."""
     rows = []
-    for group, values in _groups(dataset):
-        for first, second in combinations(range(SIZE), 2):
-            differences = pd.Series(values[:, second] - values[:, first]).dropna()
-            rows.append(
-                {
-                    "loop": group,
-                    "first": first + 1,
-                    "second": second + 1,
-                    "loops": len(differences),
-                    "mean_difference": differences.mean(),
-                    "p_value": signed_rank_p(np.asarray(differences, np.float64), "two-sided"),
-                }
-            )
-    return pd.DataFrame(rows)
+    for group, loops in _groups(dataset):
+        for first, second in combinations(loops.columns, 2):
+            differences = (loops[second] - loops[first]).dropna()
+            p_value = signed_rank_p(differences.to_numpy(), "two-sided")
+            rows.append((group, first, second, len(differences), differences.mean(), p_value))
+    columns = ["loop", "first", "second", "loops", "mean_difference", "p_value"]
+    return pd.DataFrame(rows, columns=columns)
 
 
-def _groups(dataset: Dataset) -> Iterator[tuple[str, FloatArray]]:
+def _groups(dataset: Dataset) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each group's clipped reactivities: a row a loop, and a column a position, from 1."""
     loops = [
         (rna.sequence[start : start + SIZE], rna.reactivities[start : start + SIZE])
         for rna in dataset
@@ -76,4 +59,4 @@ def _groups(dataset: Dataset) -> Iterator[tuple[str, FloatArray]]:
     ]
     for group, pattern in GROUPS.items():
         values = [values for letters, values in loops if re.fullmatch(pattern, letters)]
-        yield group, np.clip(np.reshape(values, (-1, SIZE)), 0, CLIP)
+        yield group, pd.DataFrame(values, columns=range(1, SIZE + 1), dtype=float).clip(0, CLIP)
