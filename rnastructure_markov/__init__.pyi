@@ -13,8 +13,8 @@ from .core.errors import InputError as InputError
 from .core.errors import InputWarning as InputWarning
 from .core.errors import RnaMarkovError as RnaMarkovError
 from .core.errors import TooLargeError as TooLargeError
-from .core.prediction import Prediction as Prediction
 from .core.profile import Profile as Profile
+from .core.structure import Prediction as Prediction
 from .core.structure import Structure as Structure
 from .datasets.loading import load_dataset as load_dataset
 from .datasets.records import Dataset as Dataset

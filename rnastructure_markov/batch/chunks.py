@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from rnastructure_markov.batch.store import ChunkResult
 from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.execution.tasks import job_of, room_for, task_options
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions

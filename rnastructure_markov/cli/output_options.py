@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS, usual_ending
 from rnastructure_markov.formats.source import without_compression

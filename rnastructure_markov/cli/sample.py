@@ -8,8 +8,8 @@ from rnastructure_markov.cli.energy_options import Folding, SeedOption
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.output_options import StructureOutput
 from rnastructure_markov.cli.running import one_by_one
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.folding.ensemble import partition
 from rnastructure_markov.folding.options import EnergyOptions
 

@@ -9,9 +9,8 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.structure import UNPAIRED, Structure
+from rnastructure_markov.core.structure import UNPAIRED, Prediction, Structure
 from rnastructure_markov.folding import decoding
 from rnastructure_markov.folding.options import (
     EnergyOptions,

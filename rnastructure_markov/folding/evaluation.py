@@ -10,9 +10,8 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.loops import LOOP_KINDS, MULTILOOP, NO_LOOP, Loops
-from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
 from rnastructure_markov.folding.options import EnergyOptions, with_shared_help
 from rnastructure_markov.folding.parameters import free_energies
 from rnastructure_markov.folding.pseudoknots.energy import crossing_energy

@@ -6,8 +6,8 @@ from typing import Unpack
 import numpy.typing as npt
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.folding.options import EnergyOptions, check_number, with_shared_help
 from rnastructure_markov.folding.task import Rules, Task
 from rnastructure_markov.probing.penalty import KnotPenalty

@@ -8,9 +8,8 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, IndexArray
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure
 from rnastructure_markov.folding.options import (
     EnergyOptions,
     check_count,

@@ -12,10 +12,9 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile, as_reactivities
 from rnastructure_markov.core.sequence import encode
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure
 from rnastructure_markov.folding import native
 from rnastructure_markov.folding.memory import check_memory
 from rnastructure_markov.folding.options import EnergyOptions, Settings, check_number, unpack

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction, pairing_of
-from rnastructure_markov.core.structure import UNPAIRED, Structure
+from rnastructure_markov.core.structure import UNPAIRED, Prediction, Structure, pairing_of
 
 
 @dataclass(frozen=True)

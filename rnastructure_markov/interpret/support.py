@@ -11,8 +11,8 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.loops import helices
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile, as_profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.tasks import job_of, room_for, task_options
 from rnastructure_markov.folding.options import (

@@ -6,9 +6,9 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.errors import InputError, warn
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.progress import stage
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.folding.ensemble import DECODERS, Ensemble, partition
 from rnastructure_markov.folding.options import EnergyOptions, unpack
 from rnastructure_markov.folding.predict import fold

@@ -6,8 +6,8 @@ from typing import Unpack
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile, as_profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions, with_shared_help
 from rnastructure_markov.interpret.regions import Region, RegionCriteria, RegionScan, scan_regions

@@ -10,8 +10,8 @@ from typing import TextIO
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.formats.ct import write_ct
 from rnastructure_markov.formats.dot_bracket import write_dot_bracket

@@ -10,9 +10,8 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import Profile, as_profile
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.profile import bars_track, reactivity_keys

@@ -7,9 +7,8 @@ import numpy.typing as npt
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import Profile, as_profile
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.geometry.layout import Layout, Pair, lay_out
 from rnastructure_markov.plots.geometry.shapes import Points

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.plots.arcs import plot_arcs
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import svg_text

@@ -6,9 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rnastructure_markov.core.errors import ConstraintError, TooLargeError
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.progress import stage
-from rnastructure_markov.core.structure import UNPAIRED, Structure
+from rnastructure_markov.core.structure import UNPAIRED, Prediction, Structure
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.pseudoknots.candidates import promising_helices
 from rnastructure_markov.folding.pseudoknots.energy import CrossingEnergy, CrossingScorer
