@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from rnastructure_markov.analysis.arms import NO_WINDOW, MotifArms
+from rnastructure_markov.analysis.motifs import NO_WINDOW, MotifArms
 from rnastructure_markov.analysis.training import log_ratios
 from rnastructure_markov.analysis.transitions import THRESHOLD_SWEEP
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from rnastructure_markov.analysis.arms import NO_WINDOW, Arms, count_windows
-from rnastructure_markov.analysis.motifs import SUPERCLASSES
+from rnastructure_markov.analysis.motifs import NO_WINDOW, SUPERCLASSES, Arms, count_windows
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.records import Dataset, check_reagents

@@ -5,8 +5,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from rnastructure_markov.analysis.arms import NO_WINDOW, MotifArms, count_windows
-from rnastructure_markov.analysis.motifs import MOTIF_TYPES, SUPERCLASSES
+from rnastructure_markov.analysis.motifs import (
+    MOTIF_TYPES,
+    NO_WINDOW,
+    SUPERCLASSES,
+    MotifArms,
+    count_windows,
+)
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from reference_sets import rna_of, simulated_dataset
 
-from rnastructure_markov.analysis.arms import MotifArms
 from rnastructure_markov.analysis.classification import classify, mean_over_folds, motif_scores
+from rnastructure_markov.analysis.motifs import MotifArms
 from rnastructure_markov.analysis.training import log_ratios
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.loading import load_dataset
