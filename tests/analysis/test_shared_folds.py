@@ -5,8 +5,7 @@ import pytest
 from reference_sets import rna_of
 
 import rnastructure_markov as rm
-from rnastructure_markov.analysis.engine import Engine
-from rnastructure_markov.analysis.shared_folds import fold_alike
+from rnastructure_markov.analysis.engine import Engine, fold_alike
 from rnastructure_markov.analysis.training import train_tables
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.folding.task import Task
