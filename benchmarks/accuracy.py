@@ -24,8 +24,8 @@ from rivals import squarna, vienna
 from rnastructure_markov.analysis.held_out import KNOTS, held_out
 from rnastructure_markov.core.errors import InputWarning
 from rnastructure_markov.core.statistics import RESAMPLES
-from rnastructure_markov.datasets.collection import family_folds, load_collection
-from rnastructure_markov.datasets.records import Dataset, ReferenceRna
+from rnastructure_markov.datasets.loading import load_collection
+from rnastructure_markov.datasets.records import Dataset, ReferenceRna, family_folds
 from rnastructure_markov.folding.nesting import nested_by_pairs
 from rnastructure_markov.folding.predict import METHODS
 from rnastructure_markov.formats.ct import read_ct

@@ -7,7 +7,7 @@ import argparse
 import json
 
 from rnastructure_markov.analysis.knot_training import fit_penalty, knot_example, knot_search
-from rnastructure_markov.datasets.collection import load_collection
+from rnastructure_markov.datasets.loading import load_collection
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.probing.penalty import SHIPPED_PENALTIES
 

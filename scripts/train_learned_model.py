@@ -8,7 +8,7 @@ The pseudoknot penalty depends on it: run scripts/train_knot_penalties.py afterw
 import argparse
 
 from rnastructure_markov.analysis.learned_training import train_learned
-from rnastructure_markov.datasets.collection import load_collection
+from rnastructure_markov.datasets.loading import load_collection
 from rnastructure_markov.probing.learned import SHIPPED_LEARNED
 from rnastructure_markov.probing.models import save_model
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import numpy as np
 
@@ -24,6 +24,7 @@ from rnastructure_markov.formats.source import Source
 from rnastructure_markov.inputs.loading import Reporter
 from rnastructure_markov.inputs.options import Reading
 from rnastructure_markov.inputs.preparation import prepare
+from rnastructure_markov.quality.reagent import Likely, likely_reagent
 
 NESTINGS = ("energy", "pairs")
 FAMILIES_FILE = "families.tsv"
@@ -229,3 +230,23 @@ def _match_families(
             if name not in families and "/" not in name:
                 raise InputError(f"{name} is listed, but its files are missing", table)
     return families
+
+
+def load_collection(folder: str | os.PathLike[str]) -> Dataset:
+    """Read several datasets under one folder, whose families.tsv names each RNA as FOLDER/NAME.
+
+    Profiles stay as published; reagents are told.
+    """
+    table = Path(folder, FAMILIES_FILE)
+    parts = dict.fromkeys(PurePosixPath(name).parent for name in read_families(table))
+    return Dataset(
+        replace(
+            rna,
+            name=str(part / rna.name),
+            reagent="dms"
+            if likely_reagent(rna.sequence, rna.reactivities) is Likely.DMS
+            else "shape",
+        )
+        for part in parts
+        for rna in load_dataset(Path(folder, part), families=table)
+    )

@@ -114,3 +114,12 @@ def check_reagents(dataset: Dataset, accepted: tuple[str, ...], user: str) -> No
             raise InputError(
                 f"{rna.name} has {rna.reagent.upper()} data, which {user} doesn't take"
             )
+
+
+def family_folds(dataset: Dataset, count: int) -> list[list[str]]:
+    """Deal the families into folds of similar size, by their RNAs' number and length alone."""
+    sizes = {f: sum(len(rna) ** 0.5 for rna in dataset.only(f)) for f in dataset.families}
+    folds: list[list[str]] = [[] for _ in range(min(count, len(sizes)))]
+    for family in sorted(sizes, key=lambda family: -sizes[family]):
+        min(folds, key=lambda fold: sum(sizes[member] for member in fold)).append(family)
+    return folds

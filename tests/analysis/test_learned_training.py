@@ -12,8 +12,8 @@ from rnastructure_markov.analysis.learned_design import SPREADS, Example, as_wei
 from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.datasets.collection import family_folds, load_collection
-from rnastructure_markov.datasets.records import Dataset
+from rnastructure_markov.datasets.loading import load_collection
+from rnastructure_markov.datasets.records import Dataset, family_folds
 from rnastructure_markov.datasets.saving import save_dataset
 from rnastructure_markov.folding.parameters import thermal_energy
 from rnastructure_markov.interpret.scoring import score
