@@ -14,7 +14,6 @@ from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import Picture
-from rnastructure_markov.plots.profile import bars_track, reactivity_keys
 from rnastructure_markov.plots.style import (
     BLUE,
     INK,
@@ -31,8 +30,10 @@ from rnastructure_markov.plots.tracks import (
     TRACK_WIDTH,
     Rows,
     Track,
+    bars_track,
     fill_path,
     letters_track,
+    reactivity_keys,
     stack_tracks,
 )
 

@@ -7,25 +7,33 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.markers import CARETUPBASE
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.arrays import BoolArray, FloatArray, runs
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.style import (
     MUTED,
+    NO_DATA,
     PAGE_WIDTH,
+    REACTIVITY,
+    STATE_COLOURS,
+    box_key,
     legend_shape,
     letter_marker,
     printable,
 )
+from rnastructure_markov.probing.states import CLIP, discretise
 
 # In inches.
 LEFT, RIGHT, GAP, RULER, LINE = 0.68, 0.26, 0.07, 0.36, 0.2
 TRACK_WIDTH = PAGE_WIDTH - LEFT - RIGHT
 MOST_LETTERS_A_ROW, MOST_ROWS = 125, 6
+LOWEST_SHOWN = -0.5
 
 
 @dataclass(frozen=True)
@@ -113,7 +121,7 @@ def _ruler(axes: Axes, shown: slice, row_width: int, first_position: int) -> Non
     axes.spines["bottom"].set(visible=True, position=("outward", 2))
 
 
-def value_axis(axes: Axes, low: float, high: float) -> None:
+def _value_axis(axes: Axes, low: float, high: float) -> None:
     """Give a track a scale at its left."""
     axes.set_ylim(low, high)
     axes.yaxis.set_major_locator(
@@ -172,6 +180,69 @@ def area_track(
             fill_path(axes, Path(np.column_stack([np.pad(x, 1, "edge"), y])), colour)
         measured = np.where(np.isnan(part[starts]), np.nan, baseline).repeat(2)
         axes.plot(x, measured, color=MUTED, lw=0.4, clip_on=False)
-        value_axis(axes, low, high)
+        _value_axis(axes, low, high)
 
     return Track(0.75 if len(rows.slices) == 1 else 0.5, draw, label)
+
+
+def reactivity_keys(values: FloatArray) -> list[Line2D]:
+    """The legend of `bars_track`."""
+    keys = list(map(box_key, REACTIVITY.labels, REACTIVITY.colours))
+    return [*keys, box_key("No data", NO_DATA)] if np.isnan(values).any() else keys
+
+
+def bar_limits(values: FloatArray) -> tuple[float, float]:
+    """The range of the axis. A few extreme values shouldn't flatten all the others."""
+    known = np.append(values[~np.isnan(values)], [0, 1])
+    return max(LOWEST_SHOWN, known.min()), min(CLIP, known.max() * 1.05)
+
+
+def bars_track(
+    values: FloatArray, rows: Rows, errors: FloatArray | None = None, height: float = 0.85
+) -> Track:
+    """Bars by reactivity class. A triangle marks one that is cut, and a grey band no data."""
+    low, high = bar_limits(values[rows.start : rows.end])
+    half = 0.42 if rows.width <= 300 else 0.5
+
+    def draw(axes: Axes, shown: slice) -> None:
+        x, part = np.arange(shown.start, shown.stop, dtype=float), values[shown]
+        classes = REACTIVITY.classes(part)
+        _draw_runs(axes, classes < 0, shown.start, low, high, NO_DATA)
+        for k, colour in enumerate(REACTIVITY.colours):
+            at = x[classes == k]
+            draw_boxes(axes, at - half, at + half, 0, part[classes == k].clip(low, high), colour)
+        if rows.width <= 1000:
+            cut = x[part > high]
+            axes.plot(
+                cut,
+                np.full(len(cut), high),
+                marker=CARETUPBASE,
+                ls="",
+                ms=2.5,
+                c=MUTED,
+                clip_on=False,
+            )
+        if errors is not None and rows.lettered:
+            axes.vlines(x, part - errors[shown], part + errors[shown], color="#8b949c", lw=0.5)
+        axes.axhline(0, color=MUTED, lw=0.4, clip_on=False)
+        _value_axis(axes, low, high)
+
+    return Track(height, draw, "Reactivity")
+
+
+def states_track(values: FloatArray, threshold: float) -> Track:
+    """A thin band of the Low and High states."""
+    states = discretise(values, threshold)
+
+    def draw(axes: Axes, shown: slice) -> None:
+        for state, colour in enumerate(STATE_COLOURS):
+            _draw_runs(axes, states[shown] == state, shown.start, 0, 1, colour)
+
+    return Track(0.1, draw, "State")
+
+
+def _draw_runs(
+    axes: Axes, mask: BoolArray, start: int, low: float, high: float, colour: str
+) -> None:
+    lefts, rights = runs(mask).T + (start - 0.5)
+    draw_boxes(axes, lefts, rights, low, np.full(len(lefts), high), colour)

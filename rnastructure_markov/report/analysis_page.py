@@ -14,8 +14,8 @@ from rnastructure_markov.plots import style
 from rnastructure_markov.plots.drawing import Drawing, draw_structure
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.geometry.packing import GENOME
-from rnastructure_markov.plots.profile import bar_limits
 from rnastructure_markov.plots.style import PROBABILITY, REACTIVITY
+from rnastructure_markov.plots.tracks import bar_limits
 from rnastructure_markov.probing.states import discretise
 from rnastructure_markov.report.page import render_page
 
