@@ -1,7 +1,6 @@
 """Pairs as arcs over the sequence: their probabilities, or two structures compared."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import numpy.typing as npt
@@ -12,16 +11,15 @@ from matplotlib.path import Path
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
+from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.style import (
     BLUE,
-    INK,
     MAGENTA,
     MUTED,
     PROBABILITY,
     SHARED,
-    letter_colours,
     line_key,
     printable,
     styled,
@@ -33,12 +31,8 @@ from rnastructure_markov.plots.tracks import (
     bars_track,
     fill_path,
     letters_track,
-    reactivity_keys,
     stack_tracks,
 )
-
-if TYPE_CHECKING:
-    from rnastructure_markov.folding.ensemble import Ensemble
 
 Side = tuple[Mapping[str, npt.ArrayLike], str]  # pairs by colour, and a label
 
@@ -50,7 +44,7 @@ _RIBBON_CODES = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 
 
 @styled
 def plot_arcs(
-    ensemble: "Ensemble",
+    ensemble: Ensemble,
     reactivities: Profile | npt.ArrayLike | None = None,
     *,
     structure: str | Structure | Prediction | None = None,
@@ -145,7 +139,7 @@ def plot_comparison(
     return _arc_page(rna, sides, rows, keys)
 
 
-def probability_groups(ensemble: "Ensemble") -> dict[str, npt.NDArray[np.intp]]:
+def probability_groups(ensemble: Ensemble) -> dict[str, npt.NDArray[np.intp]]:
     """The pairs of each colour, least probable first."""
     i, j, probabilities = ensemble.pairs
     classes = PROBABILITY.classes(probabilities)
@@ -163,15 +157,11 @@ def probability_keys() -> list[Line2D]:
 
 def _arc_page(rna: Profile, sides: Sequence[Side], rows: Rows, keys: Sequence[Line2D]) -> Picture:
     above, *below = arc_tracks(sides, rows)
-    bars, colours = [], [INK] * len(rna)
-    if (values := rna.reactivities) is not None:
-        colours = letter_colours(values)
-        # On a genome's scale, single bars would be a smear.
-        if rows.end - rows.start <= WIDEST_ROW:
-            bars = [bars_track(values, rows, height=0.5)]
-            keys = [*keys, *reactivity_keys(values[rows.start : rows.end])]
-    tracks = [*bars, above, *letters_track(rna.sequence, colours, rows), *below]
-    return stack_tracks(tracks, rows, keys, rna.name, rna.start)
+    tracks = [above, *letters_track(rna, rows), *below]
+    # On a genome's scale, single bars would be a smear.
+    if rna.reactivities is not None and rows.end - rows.start <= WIDEST_ROW:
+        tracks.insert(0, bars_track(rna.reactivities, rows, height=0.5))
+    return stack_tracks(tracks, rows, rna, keys)
 
 
 def arc_tracks(sides: Sequence[Side], rows: Rows) -> list[Track]:

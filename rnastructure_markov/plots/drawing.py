@@ -20,8 +20,8 @@ from rnastructure_markov.plots.style import (
     PURPLE,
     REACTIVITY,
     dot_key,
+    draw_letters,
     legend_shape,
-    letter_marker,
     line_key,
     printable,
     styled,
@@ -101,7 +101,7 @@ def draw_structure(
     for line in layout.backbone:
         axes.plot(line.real, line.imag, color="#9aa3ab", lw=0.11 * step, zorder=1)
     lines = _draw_pairs(axes, layout, pair_colours or {}, step)
-    _draw_nucleotides(axes, layout.points, rna.sequence.upper(), inks, step)
+    _draw_nucleotides(axes, layout.points, rna.sequence, inks, step)
     _draw_numbers(axes, layout, lines, rna.start, step)
     corner = complex(axes.get_xlim()[0], axes.get_ylim()[1])
     head = (1 - axes.get_position().y1) * figure.get_figheight() * 72
@@ -173,18 +173,12 @@ def _draw_segments(axes: Axes, ends: Points, **style: object) -> None:
 def _draw_nucleotides(
     axes: Axes, points: Points, letters: str, inks: Sequence[tuple[str, str, str]], step: float
 ) -> None:
-    discs: dict[tuple[str, str], list[int]] = {}
-    glyphs: dict[tuple[str, str], list[int]] = {}
-    for position, (letter, (fill, edge, ink)) in enumerate(zip(letters, inks, strict=True)):
-        discs.setdefault((fill, edge), []).append(position)
-        glyphs.setdefault((letter, ink), []).append(position)
     # Markers are stored once and reused, which keeps a genome's file small and quick to draw.
-    for (fill, edge), where in discs.items():
-        at, size = points[where], (NUCLEOTIDE_DIAMETER - 0.05) * step
+    size = (NUCLEOTIDE_DIAMETER - 0.05) * step
+    for look in dict.fromkeys(inks):
+        at, (fill, edge, _) = points[[ink == look for ink in inks]], look
         axes.plot(at.real, at.imag, "o", ms=size, mfc=fill, mec=edge, mew=0.05 * step, snap=False)
-    for (letter, ink), where in glyphs.items():
-        at, marker = points[where], letter_marker(letter)
-        axes.plot(at.real, at.imag, ls="", marker=marker, ms=0.5 * step, mfc=ink, mew=0, snap=False)
+    draw_letters(axes, points, letters, [ink for _, _, ink in inks], ms=0.5 * step)
 
 
 def _draw_numbers(

@@ -67,4 +67,4 @@ def plot_genome(
         keys.append(box_key("Low reactivity and low entropy", BLUE))
     tracks += arc_tracks([(probability_groups(genome.ensemble), "Pairs")], rows)
     rna = as_profile(genome.profile, name=title, start=first_position)
-    return stack_tracks(tracks, rows, keys, rna.name, rna.start)
+    return stack_tracks(tracks, rows, rna, keys)

@@ -1,18 +1,14 @@
 """How results show themselves in a notebook. None leaves the notebook to print the text form."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Prediction
+from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.plots.arcs import plot_arcs
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import svg_text
 from rnastructure_markov.plots.profile import plot_profile
-
-if TYPE_CHECKING:
-    from rnastructure_markov.folding.ensemble import Ensemble
 
 # Merely naming a genome in a cell shouldn't add megabytes to the notebook.
 LONGEST_SHOWN = 5000
@@ -33,7 +29,7 @@ def profile_svg(profile: Profile) -> str | None:
     return svg_text(plot_profile(profile))
 
 
-def ensemble_svg(ensemble: "Ensemble") -> str | None:
+def ensemble_svg(ensemble: Ensemble) -> str | None:
     """The arcs of pair probabilities, headed by the ensemble's energy."""
     if len(ensemble.sequence) > LONGEST_SHOWN:
         return None

@@ -8,23 +8,16 @@ import numpy.typing as npt
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.plots.figures import Picture
-from rnastructure_markov.plots.style import (
-    STATE_COLOURS,
-    box_key,
-    letter_colours,
-    styled,
-)
+from rnastructure_markov.plots.style import styled
 from rnastructure_markov.plots.tracks import (
     MOST_LETTERS_A_ROW,
     Rows,
     bars_track,
     letters_track,
-    reactivity_keys,
     stack_tracks,
     states_track,
 )
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
-from rnastructure_markov.probing.states import HIGH, LOW
 
 
 @styled
@@ -72,10 +65,6 @@ def plot_profile(
         threshold = DEFAULT_THRESHOLD if rna.reagent == "shape" else None
     rows = Rows.of(len(rna), span, widest=MOST_LETTERS_A_ROW)
     tracks = [bars_track(values, rows, errors, height=1.3 if len(rows.slices) == 1 else 0.85)]
-    keys = reactivity_keys(values[rows.start : rows.end])
     if threshold is not None:
         tracks.append(states_track(values, threshold))
-        keys += [box_key(f"Low (< {threshold:g})", STATE_COLOURS[LOW])]
-        keys += [box_key(f"High (≥ {threshold:g})", STATE_COLOURS[HIGH])]
-    tracks += letters_track(rna.sequence, letter_colours(values), rows)
-    return stack_tracks(tracks, rows, keys, rna.name, rna.start)
+    return stack_tracks([*tracks, *letters_track(rna, rows)], rows, rna)

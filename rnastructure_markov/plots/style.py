@@ -10,6 +10,7 @@ import matplotlib as mpl
 import numpy as np
 import numpy.typing as npt
 from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
 from matplotlib.markers import MarkerStyle
@@ -94,7 +95,7 @@ styled = mpl.rc_context(_SETTINGS)
 
 
 @cache
-def letter_marker(letter: str) -> MarkerStyle:
+def _letter_marker(letter: str) -> MarkerStyle:
     """A letter as a centred marker, which a file stores once however often it is used."""
     glyph = TextPath(
         (0, 0), letter, size=1, prop=FontProperties(family="DejaVu Sans", weight="bold")
@@ -104,9 +105,16 @@ def letter_marker(letter: str) -> MarkerStyle:
     return MarkerStyle(Path(centred.transform(glyph.vertices), glyph.codes))
 
 
-def letter_colours(reactivities: npt.ArrayLike) -> list[str]:
-    """The colour of each nucleotide's letter on a white ground."""
-    return [(*REACTIVITY.colours, SHARED)[k] for k in REACTIVITY.classes(reactivities)]
+def draw_letters(
+    axes: Axes, points: npt.NDArray[Any], letters: str, colours: Sequence[str], **style: Any
+) -> None:
+    """Centre a coloured letter on each point, which is a complex number."""
+    alike: dict[tuple[str, str], list[int]] = {}
+    for position, look in enumerate(zip(letters.upper(), colours, strict=True)):
+        alike.setdefault(look, []).append(position)
+    for (letter, colour), where in alike.items():
+        at, marker = points[where], _letter_marker(letter)
+        axes.plot(at.real, at.imag, ls="", marker=marker, mfc=colour, mew=0, snap=False, **style)
 
 
 def printable(name: str, longest: int = 140) -> str:

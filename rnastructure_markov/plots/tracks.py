@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 from matplotlib.markers import CARETUPBASE
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
@@ -15,16 +14,19 @@ from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, runs
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.style import (
+    INK,
     MUTED,
     NO_DATA,
     PAGE_WIDTH,
     REACTIVITY,
+    SHARED,
     STATE_COLOURS,
     box_key,
+    draw_letters,
     legend_shape,
-    letter_marker,
     printable,
 )
 from rnastructure_markov.probing.states import CLIP, discretise
@@ -43,6 +45,7 @@ class Track:
     height: float  # inches
     draw: Callable[[Axes, slice], None]
     label: str = ""
+    keys: Sequence[Artist] = ()  # its entries in the legend
 
 
 @dataclass(frozen=True)
@@ -73,9 +76,10 @@ class Rows:
 
 
 def stack_tracks(
-    tracks: Sequence[Track], rows: Rows, keys: Sequence[Artist], title: str, first_position: int
+    tracks: Sequence[Track], rows: Rows, rna: Profile, keys: Sequence[Artist] = ()
 ) -> Picture:
-    """Draw every track in every row, over a ruler, with the legend at the foot."""
+    """Draw every track in every row, over a ruler. The legend has `keys`, and then the tracks'."""
+    title, keys = printable(rna.name), [*keys, *(key for track in tracks for key in track.keys)]
     columns, _ = legend_shape(keys)
     head = 0.36 if title else 0.12
     foot = 0.14 + (0.08 + LINE * math.ceil(len(keys) / columns))
@@ -95,10 +99,10 @@ def stack_tracks(
             axes.spines[["left", "bottom"]].set_visible(False)
             track.draw(axes, shown)
             _label(axes, track, width)
-        _ruler(axes, shown, rows.width, first_position)
+        _ruler(axes, shown, rows.width, rna.start)
         top -= RULER
     axes.set_xlabel("Position (nt)")
-    if title := printable(title):
+    if title:
         size = min(10, 1.6 * 72 * TRACK_WIDTH / len(title))
         figure.text(LEFT / PAGE_WIDTH, 1 - 0.2 / height, title, size=size, va="center")
     figure.legend(handles=keys, loc="lower center", ncols=columns)
@@ -147,17 +151,15 @@ def draw_boxes(
     fill_path(axes, Path.make_compound_path_from_polys(corners.transpose(2, 0, 1)), colour)
 
 
-def letters_track(sequence: str, colours: Sequence[str], rows: Rows) -> list[Track]:
-    """The sequence, if there is room for it."""
+def letters_track(rna: Profile, rows: Rows) -> list[Track]:
+    """The sequence in the colours of its reactivities, if there is room for it."""
+    palette = (*REACTIVITY.colours, INK if rna.reactivities is None else SHARED)
 
     def draw(axes: Axes, shown: slice) -> None:
         size = min(5.0, 0.86 * 72 * TRACK_WIDTH / rows.width)
-        groups: dict[tuple[str, str], list[int]] = {}
-        for k in range(shown.start, shown.stop):
-            groups.setdefault((sequence[k].upper(), colours[k]), []).append(k)
-        for (letter, colour), at in groups.items():
-            style = {"marker": letter_marker(letter), "ms": size, "mfc": colour, "mew": 0}
-            axes.plot(at, np.zeros(len(at)), ls="", snap=False, clip_on=False)[0].set(**style)
+        colours = [palette[k] for k in REACTIVITY.classes(rna.values_or_missing()[shown])]
+        points = np.arange(shown.start, shown.stop)
+        draw_letters(axes, points, rna.sequence[shown], colours, ms=size, clip_on=False)
 
     return [Track(0.03, draw)] if rows.lettered else []
 
@@ -183,12 +185,6 @@ def area_track(
         _value_axis(axes, low, high)
 
     return Track(0.75 if len(rows.slices) == 1 else 0.5, draw, label)
-
-
-def reactivity_keys(values: FloatArray) -> list[Line2D]:
-    """The legend of `bars_track`."""
-    keys = list(map(box_key, REACTIVITY.labels, REACTIVITY.colours))
-    return [*keys, box_key("No data", NO_DATA)] if np.isnan(values).any() else keys
 
 
 def bar_limits(values: FloatArray) -> tuple[float, float]:
@@ -227,7 +223,10 @@ def bars_track(
         axes.axhline(0, color=MUTED, lw=0.4, clip_on=False)
         _value_axis(axes, low, high)
 
-    return Track(height, draw, "Reactivity")
+    keys = list(map(box_key, REACTIVITY.labels, REACTIVITY.colours))
+    if np.isnan(values[rows.start : rows.end]).any():
+        keys.append(box_key("No data", NO_DATA))
+    return Track(height, draw, "Reactivity", keys)
 
 
 def states_track(values: FloatArray, threshold: float) -> Track:
@@ -238,7 +237,8 @@ def states_track(values: FloatArray, threshold: float) -> Track:
         for state, colour in enumerate(STATE_COLOURS):
             _draw_runs(axes, states[shown] == state, shown.start, 0, 1, colour)
 
-    return Track(0.1, draw, "State")
+    labels = f"Low (< {threshold:g})", f"High (≥ {threshold:g})"
+    return Track(0.1, draw, "State", list(map(box_key, labels, STATE_COLOURS)))
 
 
 def _draw_runs(
