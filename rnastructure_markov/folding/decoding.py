@@ -66,11 +66,8 @@ def probknot(pairs: PairValues, min_helix: int, iterations: int, must_pair: Bool
 
 
 def _add_mutual_pairs(partners: IndexArray, pairs: PairValues) -> bool:
-    starts, ends, probabilities = pairs
-    free = partners == UNPAIRED
-    if not free.all():
-        both = free[starts] & free[ends]
-        starts, ends, probabilities = starts[both], ends[both], probabilities[both]
+    free = (partners[pairs[0]] == UNPAIRED) & (partners[pairs[1]] == UNPAIRED)
+    starts, ends, probabilities = (column[free] for column in pairs)
     likeliest = np.zeros(len(partners))
     np.maximum.at(likeliest, starts, probabilities)
     np.maximum.at(likeliest, ends, probabilities)

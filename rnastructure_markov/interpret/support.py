@@ -139,12 +139,7 @@ def helix_support(
         if report:
             report(done / replicates)
 
-    columns = (
-        openings[starts],
-        closings[starts],
-        lengths,
-        majorities / replicates,
-        pairs_seen / (replicates * lengths),
-    )
-    found = [Helix(*row) for row in zip(*(column.tolist() for column in columns), strict=True)]
+    support, frequency = majorities / replicates, pairs_seen / (replicates * lengths)
+    columns = outermost, closings[starts], lengths, support, frequency
+    found = list(map(Helix, *(column.tolist() for column in columns)))
     return HelixSupport(prediction, found, replicates, int(assumed.sum()))

@@ -152,9 +152,7 @@ class MarkovModel(ProbingModel):
     def state_terms(self, states: StateArray, rt: float) -> EnergyTerms:
         """Return the Markov terms alone, for a state (LOW, HIGH or MISSING) at each position."""
         windows = np.correlate(np.concatenate((_BEFORE, states, _AFTER)), _PLACE_VALUES)
-        values = self._columns.take(windows, axis=1)
-        values *= self.scale * rt
-        return EnergyTerms(values)
+        return EnergyTerms(self._columns.take(windows, axis=1) * (self.scale * rt))
 
     @cached_property
     def _columns(self) -> FloatArray:
