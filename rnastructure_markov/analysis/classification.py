@@ -14,7 +14,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.core.statistics import auc, average_precision
 from rnastructure_markov.datasets.records import Dataset
-from rnastructure_markov.probing.tables import SCHEMES, WINDOW
+from rnastructure_markov.probing.states import SCHEMES, WINDOW
 from rnastructure_markov.probing.terms import SHORT_ARM
 
 CLASSIFIERS = ("iid", "first-order", "dropend", "combined", "3-mer")

@@ -15,7 +15,7 @@ from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.markov import MarkovModel
-from rnastructure_markov.probing.tables import MarkovTables
+from rnastructure_markov.probing.states import MarkovTables
 
 Setting: TypeAlias = tuple[float, float]  # λ, t
 

@@ -10,8 +10,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.loops import LOOP_KINDS, STACK, Loops, helices, inside_helices
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.datasets.records import Dataset
-from rnastructure_markov.probing.states import HIGH, MISSING, discretise
-from rnastructure_markov.probing.tables import SCHEMES, WINDOW
+from rnastructure_markov.probing.states import HIGH, MISSING, SCHEMES, WINDOW, discretise
 
 MOTIF_TYPES = ("stem", *LOOP_KINDS[STACK + 1 :])
 # The names of each scheme's superclasses: that of stems, then that of loops.

@@ -9,7 +9,7 @@ from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.records import Dataset, check_reagents
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD, MarkovModel
-from rnastructure_markov.probing.tables import SCHEMES, STANDARD_THRESHOLDS, WINDOW, MarkovTables
+from rnastructure_markov.probing.states import SCHEMES, STANDARD_THRESHOLDS, WINDOW, MarkovTables
 
 # A window that was never seen counts as this, so that its score is finite. Other counts stand.
 UNSEEN_COUNT = 0.5

@@ -16,8 +16,7 @@ from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.datasets.records import Dataset
-from rnastructure_markov.probing.states import HIGH, LOW
-from rnastructure_markov.probing.tables import SCHEMES
+from rnastructure_markov.probing.states import HIGH, LOW, SCHEMES
 
 # The thresholds of the paper's Figures 2 and 3, and the one that it tests at.
 THRESHOLD_SWEEP = tuple(twentieths / 20 for twentieths in range(2, 21))

@@ -8,8 +8,7 @@ from rnastructure_markov.compat.arguments import Arguments, Flag, choice, number
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.probing.markov import VARIANTS, MarkovModel
 from rnastructure_markov.probing.models import as_markov, resolve_model
-from rnastructure_markov.probing.states import StateArray
-from rnastructure_markov.probing.tables import SCHEMES, MarkovTables
+from rnastructure_markov.probing.states import SCHEMES, MarkovTables, StateArray
 from rnastructure_markov.probing.terms import EnergyTerms, ProbingModel
 
 # The authors' flag for each (scheme, kind) of table.

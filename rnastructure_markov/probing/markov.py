@@ -14,8 +14,14 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.model_file import read_model_file
 from rnastructure_markov.probing.deigan import deigan_energies, deigan_terms
 from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
-from rnastructure_markov.probing.states import MISSING, StateArray, check_threshold, discretise
-from rnastructure_markov.probing.tables import SCHEMES, MarkovTables
+from rnastructure_markov.probing.states import (
+    MISSING,
+    SCHEMES,
+    MarkovTables,
+    StateArray,
+    check_threshold,
+    discretise,
+)
 from rnastructure_markov.probing.terms import (
     ARM_ROWS,
     BULGE,

@@ -15,7 +15,7 @@ from rnastructure_markov.formats.score_tables import (
     score_table_path,
     write_score_table,
 )
-from rnastructure_markov.probing.tables import WINDOW, MarkovTables
+from rnastructure_markov.probing.states import WINDOW, MarkovTables
 
 
 def export_tables(tables: MarkovTables, folder: str | os.PathLike[str]) -> list[Path]:

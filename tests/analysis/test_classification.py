@@ -10,7 +10,7 @@ from rnastructure_markov.analysis.training import log_ratios
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.datasets.records import Dataset
-from rnastructure_markov.probing.tables import WINDOW
+from rnastructure_markov.probing.states import WINDOW
 
 
 def test_scores_sum_over_arms_and_combined_goes_by_length():

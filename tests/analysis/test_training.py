@@ -12,7 +12,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.datasets.records import Dataset
 from rnastructure_markov.probing.models import resolve_model
-from rnastructure_markov.probing.tables import SCHEMES, WINDOW, MarkovTables
+from rnastructure_markov.probing.states import SCHEMES, WINDOW, MarkovTables
 
 
 @pytest.mark.parametrize(("scheme", "kind"), list(product(SCHEMES, WINDOW)))
