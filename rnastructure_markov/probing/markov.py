@@ -45,6 +45,7 @@ VARIANTS = ("first-order", "dropend", "combined", "stacks-only", "likelihood-rat
 DEFAULT_SCALE = 0.05
 DEFAULT_THRESHOLD = 0.15
 SHORTEST_SCORED_ARM = 3
+_SAVED_SETTINGS = ("variant", "loops", "scale", "threshold")
 _WITHOUT_LOOPS = ("stacks-only", "likelihood-ratio")
 
 # Every term at column k depends only on the states of k-1 ... k+4. Read as a number in base 3,
@@ -119,20 +120,15 @@ class MarkovModel(ProbingModel):
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any], **settings: Any) -> Self:
         """Build a model from the fields of a model file. Keywords override its settings."""
-        stored = {k: fields[k] for k in ("variant", "loops", "scale", "threshold") if k in fields}
+        stored = {name: fields[name] for name in _SAVED_SETTINGS if name in fields}
         if fields.get("tetraloop") is not None:
             stored["tetraloop"] = TetraloopTerm(**fields["tetraloop"])
         return cls(MarkovTables.from_dict(fields), **(stored | settings))
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "variant": self.variant,
-            "loops": self.loops,
-            "scale": self.scale,
-            "threshold": self.threshold,
-            "tetraloop": asdict(self.tetraloop) if self.tetraloop else None,
-            **self.tables.to_dict(),
-        }
+        stored = {name: getattr(self, name) for name in _SAVED_SETTINGS}
+        tetraloop = asdict(self.tetraloop) if self.tetraloop else None
+        return {**stored, "tetraloop": tetraloop, **self.tables.to_dict()}
 
     def report_settings(self) -> dict[str, object]:
         return {"scale": self.scale, "threshold": self.threshold, "loops": self.loops}

@@ -69,6 +69,7 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
     i, j, probabilities = genome.ensemble.pairs
     sure = (genome.prediction.pairing.partners[i] == j) & (probabilities >= PROBABILITY.breaks[-1])
     pairs, distance = len(genome.prediction.pairs), genome.max_distance
+    limit = (f"{distance:,}", "nt") if distance else ("None", "no limit")
     coverage = (~np.isnan(genome.reactivities)).mean()
     return [
         ("Length", f"{len(analysis.profile):,}", "nt"),
@@ -76,11 +77,7 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
         ("Pairs", f"{pairs:,}", f"{sure.sum():,} at ≥ 80%"),
         ("Energy", f"{genome.prediction.energy:,.1f}".replace("-", "−"), "kcal/mol"),
         ("Ensemble energy", f"{genome.ensemble.energy:,.1f}".replace("-", "−"), "kcal/mol"),
-        (
-            "Maximum distance",
-            f"{distance:,}" if distance else "None",
-            "nt" if distance else "no limit",
-        ),
+        ("Maximum distance", *limit),
     ]
 
 
