@@ -223,21 +223,13 @@ def _draw_numbers(
         best = np.argmax(np.minimum(room, 0.3) + distances[:, 3] + 1e-6 * room)
         if room[best] < 0 and position not in ends:
             continue
-        centre = centres[best]
-        placed = np.append(placed, centre)
-        size = height * step * (1.2 if position in ends else 1)
-        colour = INK if position in ends else MUTED
-        axes.text(
-            centre.real,
-            centre.imag,
-            text,
-            size=size,
-            color=colour,
-            ha="center",
-            va="center_baseline",
-        )
+        placed = np.append(placed, centres[best])
+        size, colour = height * step * 1.2, INK
         if position not in ends:
+            size, colour = height * step, MUTED
             ticks.append(points[position] + directions[best] * np.array([0.55, tick]))
+        x, y = centres[best].real, centres[best].imag
+        axes.text(x, y, text, size=size, color=colour, ha="center", va="center_baseline")
     if ticks:
         _draw_segments(axes, np.array(ticks), color=MUTED, lw=0.06 * step)
 

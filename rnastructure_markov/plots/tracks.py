@@ -209,15 +209,8 @@ def bars_track(
             draw_boxes(axes, at - half, at + half, 0, part[classes == k].clip(low, high), colour)
         if rows.width <= 1000:
             cut = x[part > high]
-            axes.plot(
-                cut,
-                np.full(len(cut), high),
-                marker=CARETUPBASE,
-                ls="",
-                ms=2.5,
-                c=MUTED,
-                clip_on=False,
-            )
+            tops = np.full(len(cut), high)
+            axes.plot(cut, tops, marker=CARETUPBASE, ls="", ms=2.5, c=MUTED, clip_on=False)
         if errors is not None and rows.lettered:
             axes.vlines(x, part - errors[shown], part + errors[shown], color="#8b949c", lw=0.5)
         axes.axhline(0, color=MUTED, lw=0.4, clip_on=False)
