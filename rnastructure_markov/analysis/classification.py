@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from rnastructure_markov.analysis.arms import NO_WINDOW, MotifArms
+from rnastructure_markov.analysis.motifs import NO_WINDOW, MotifArms
 from rnastructure_markov.analysis.training import log_ratios
 from rnastructure_markov.analysis.transitions import THRESHOLD_SWEEP
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
@@ -14,7 +14,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.core.statistics import auc, average_precision
 from rnastructure_markov.datasets.records import Dataset
-from rnastructure_markov.probing.tables import SCHEMES, WINDOW
+from rnastructure_markov.probing.states import SCHEMES, WINDOW
 from rnastructure_markov.probing.terms import SHORT_ARM
 
 CLASSIFIERS = ("iid", "first-order", "dropend", "combined", "3-mer")

@@ -5,14 +5,18 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from rnastructure_markov.analysis.arms import NO_WINDOW, MotifArms, count_windows
-from rnastructure_markov.analysis.motifs import MOTIF_TYPES, SUPERCLASSES
+from rnastructure_markov.analysis.motifs import (
+    MOTIF_TYPES,
+    NO_WINDOW,
+    SUPERCLASSES,
+    MotifArms,
+    count_windows,
+)
 from rnastructure_markov.core.arrays import BoolArray, FloatArray, Integers
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.datasets.records import Dataset
-from rnastructure_markov.probing.states import HIGH, LOW
-from rnastructure_markov.probing.tables import SCHEMES
+from rnastructure_markov.probing.states import HIGH, LOW, SCHEMES
 
 # The thresholds of the paper's Figures 2 and 3, and the one that it tests at.
 THRESHOLD_SWEEP = tuple(twentieths / 20 for twentieths in range(2, 21))

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Self
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.errors import InputError, naming
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.core.sequence import check_sequence
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Structure, pairing_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,18 +42,13 @@ class ReferenceRna:
     reagent: str = "shape"
 
     def __post_init__(self) -> None:
-        try:
+        with naming(self.name):
             check_sequence(self.sequence)
             reactivities = as_reactivities(self.reactivities, len(self))
-            for structure in (self.reference, self.nested):
-                if len(structure) != len(self):
-                    raise InputError(
-                        f"the structure has {len(structure)} positions for {len(self)} nucleotides"
-                    )
+            for field in ("reference", "nested"):
+                object.__setattr__(self, field, pairing_of(getattr(self, field), len(self)))
             if not self.nested.is_nested:
                 raise InputError("the nested structure has crossing pairs")
-        except InputError as error:
-            raise InputError(f"{self.name}: {error}") from None
         object.__setattr__(self, "sequence", self.sequence.upper().replace("T", "U"))
         object.__setattr__(self, "reactivities", reactivities)
 
@@ -119,3 +114,12 @@ def check_reagents(dataset: Dataset, accepted: tuple[str, ...], user: str) -> No
             raise InputError(
                 f"{rna.name} has {rna.reagent.upper()} data, which {user} doesn't take"
             )
+
+
+def family_folds(dataset: Dataset, count: int) -> list[list[str]]:
+    """Deal the families into folds of similar size, by their RNAs' number and length alone."""
+    sizes = {f: sum(len(rna) ** 0.5 for rna in dataset.only(f)) for f in dataset.families}
+    folds: list[list[str]] = [[] for _ in range(min(count, len(sizes)))]
+    for family in sorted(sizes, key=lambda family: -sizes[family]):
+        min(folds, key=lambda fold: sum(sizes[member] for member in fold)).append(family)
+    return folds

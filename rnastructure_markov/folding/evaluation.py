@@ -10,9 +10,8 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.loops import LOOP_KINDS, MULTILOOP, NO_LOOP, Loops
-from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
 from rnastructure_markov.folding.options import EnergyOptions, with_shared_help
 from rnastructure_markov.folding.parameters import free_energies
 from rnastructure_markov.folding.pseudoknots.energy import crossing_energy
@@ -179,11 +178,7 @@ def _efn2_extra(arms: list[int], asymmetry: float, strain: float) -> float:
 
 
 def _checked(task: Task, structure: str | Structure | Prediction) -> Structure:
-    structure = pairing_of(structure)
-    if len(structure) != len(task.codes):
-        raise InputError(
-            f"the structure has {len(structure)} positions, and the sequence {len(task.codes)}"
-        )
+    structure = pairing_of(structure, len(task.codes))
     check_pairs(structure, task.codes, task.span)
     task.restrictions.check(structure, task.codes)
     if not (task.pseudoknots or structure.is_nested):

@@ -8,9 +8,8 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import BoolArray, IndexArray
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure
 from rnastructure_markov.folding.options import (
     EnergyOptions,
     check_count,
@@ -100,14 +99,13 @@ class UsedPairs:
         step = min(length, span + 2 * window)
         band = np.zeros(length * (step + 1), np.uint8)
         self._flags = np.ndarray((length, length), np.uint8, band, strides=(step, 1))
-        self._positions = np.arange(length, dtype=np.int32)
 
     def holds(self, starts: IndexArray, ends: IndexArray) -> BoolArray:
         return self._flags[starts, ends].astype(bool)
 
     def add(self, structure: Structure) -> int:
         """Mark a structure's pairs, and return how many of them were unused."""
-        (starts,) = (structure.partners > self._positions).nonzero()
+        starts = structure.starts
         ends, window = structure.partners[starts], self._window
         before = self._flags[starts, ends]
         # Thousands of structures may come, and each has few pairs that none had before.

@@ -1,7 +1,6 @@
 """Pairs as arcs over the sequence: their probabilities, or two structures compared."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import numpy.typing as npt
@@ -10,20 +9,17 @@ from matplotlib.lines import Line2D
 from matplotlib.path import Path
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile, as_profile
-from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.plots.drawing import as_structure, draw_structure
+from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
+from rnastructure_markov.folding.ensemble import Ensemble
+from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import Picture
-from rnastructure_markov.plots.profile import bars_track, reactivity_keys
 from rnastructure_markov.plots.style import (
     BLUE,
-    INK,
     MAGENTA,
     MUTED,
     PROBABILITY,
     SHARED,
-    letter_colours,
     line_key,
     printable,
     styled,
@@ -32,13 +28,11 @@ from rnastructure_markov.plots.tracks import (
     TRACK_WIDTH,
     Rows,
     Track,
+    bars_track,
     fill_path,
     letters_track,
     stack_tracks,
 )
-
-if TYPE_CHECKING:
-    from rnastructure_markov.folding.ensemble import Ensemble
 
 Side = tuple[Mapping[str, npt.ArrayLike], str]  # pairs by colour, and a label
 
@@ -50,7 +44,7 @@ _RIBBON_CODES = [Path.MOVETO, *[Path.CURVE4] * 3, Path.LINETO, *[Path.CURVE4] * 
 
 @styled
 def plot_arcs(
-    ensemble: "Ensemble",
+    ensemble: Ensemble,
     reactivities: Profile | npt.ArrayLike | None = None,
     *,
     structure: str | Structure | Prediction | None = None,
@@ -85,12 +79,10 @@ def plot_arcs(
         raise InputError("the profile and the ensemble have different sequences")
     rna = as_profile(reactivities, name=title, start=first_position)
     rows = Rows.of(len(ensemble.sequence), span, WIDEST_ROW)
-    keys = probability_keys()
     sides: list[Side] = [(probability_groups(ensemble), "Pair probability")]
     if structure is not None:
-        pairs = as_structure(structure, ensemble.sequence).pairs
-        sides.append(({MUTED: pairs}, "Structure"))
-    return _arc_page(rna, sides, rows, keys)
+        sides.append(({MUTED: pairing_of(structure, len(rna)).pairs}, "Structure"))
+    return _arc_page(rna, sides, rows, probability_keys())
 
 
 @styled
@@ -128,8 +120,8 @@ def plot_comparison(
         >>> picture = rm.plot_comparison(rna, rm.fold(rna), "((......))")
     """
     rna = as_profile(sequence, reactivities, name=title, start=first_position)
-    pairing = as_structure(first, rna.sequence)
-    ours, theirs = set(pairing.pairs), set(as_structure(second, rna.sequence).pairs)
+    pairing = pairing_of(first, len(rna))
+    ours, theirs = set(pairing.pairs), set(pairing_of(second, len(rna)).pairs)
     groups = {SHARED: ours & theirs, BLUE: ours - theirs, MAGENTA: theirs - ours}
     names = ("In both", f"Only in {labels[0]}", f"Only in {labels[1]}")
     keys = [
@@ -147,7 +139,7 @@ def plot_comparison(
     return _arc_page(rna, sides, rows, keys)
 
 
-def probability_groups(ensemble: "Ensemble") -> dict[str, npt.NDArray[np.intp]]:
+def probability_groups(ensemble: Ensemble) -> dict[str, npt.NDArray[np.intp]]:
     """The pairs of each colour, least probable first."""
     i, j, probabilities = ensemble.pairs
     classes = PROBABILITY.classes(probabilities)
@@ -165,15 +157,11 @@ def probability_keys() -> list[Line2D]:
 
 def _arc_page(rna: Profile, sides: Sequence[Side], rows: Rows, keys: Sequence[Line2D]) -> Picture:
     above, *below = arc_tracks(sides, rows)
-    bars, colours = [], [INK] * len(rna)
-    if (values := rna.reactivities) is not None:
-        colours = letter_colours(values)
-        # On a genome's scale, single bars would be a smear.
-        if rows.end - rows.start <= WIDEST_ROW:
-            bars = [bars_track(values, rows, height=0.5)]
-            keys = [*keys, *reactivity_keys(values[rows.start : rows.end])]
-    tracks = [*bars, above, *letters_track(rna.sequence, colours, rows), *below]
-    return stack_tracks(tracks, rows, keys, rna.name, rna.start)
+    tracks = [above, *letters_track(rna, rows), *below]
+    # On a genome's scale, single bars would be a smear.
+    if rna.reactivities is not None and rows.end - rows.start <= WIDEST_ROW:
+        tracks.insert(0, bars_track(rna.reactivities, rows, height=0.5))
+    return stack_tracks(tracks, rows, rna, keys)
 
 
 def arc_tracks(sides: Sequence[Side], rows: Rows) -> list[Track]:

@@ -7,10 +7,8 @@ import numpy.typing as npt
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
-from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.prediction import Prediction, pairing_of
 from rnastructure_markov.core.profile import Profile, as_profile
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.geometry.layout import Layout, Pair, lay_out
 from rnastructure_markov.plots.geometry.shapes import Points
@@ -22,8 +20,8 @@ from rnastructure_markov.plots.style import (
     PURPLE,
     REACTIVITY,
     dot_key,
+    draw_letters,
     legend_shape,
-    letter_marker,
     line_key,
     printable,
     styled,
@@ -87,7 +85,7 @@ def draw_structure(
         >>> picture = rm.draw_structure(rna, rm.fold(rna))
     """
     rna = as_profile(sequence, reactivities, name=title, start=first_position)
-    layout = lay_out(as_structure(structure, rna.sequence), quick)
+    layout = lay_out(pairing_of(structure, len(rna)), quick)
     keys = list(pair_keys)
     if layout.crossing and not pair_colours:
         keys.append(line_key("Crossing pair", PURPLE))
@@ -103,21 +101,12 @@ def draw_structure(
     for line in layout.backbone:
         axes.plot(line.real, line.imag, color="#9aa3ab", lw=0.11 * step, zorder=1)
     lines = _draw_pairs(axes, layout, pair_colours or {}, step)
-    _draw_nucleotides(axes, layout.points, rna.sequence.upper(), inks, step)
+    _draw_nucleotides(axes, layout.points, rna.sequence, inks, step)
     _draw_numbers(axes, layout, lines, rna.start, step)
     corner = complex(axes.get_xlim()[0], axes.get_ylim()[1])
     head = (1 - axes.get_position().y1) * figure.get_figheight() * 72
     figure.places, figure.step = (layout.points - corner).conj() * step + 1j * head, step
     return figure
-
-
-def as_structure(structure: str | Structure | Prediction, sequence: str) -> Structure:
-    """Read dot-bracket notation if need be, and check it against the sequence."""
-    length = len(sequence)
-    pairing = pairing_of(structure)
-    if len(pairing) != length:
-        raise InputError(f"the structure has {len(pairing)} positions for {length} nucleotides")
-    return pairing
 
 
 def _page(layout: Layout, title: str, keys: Sequence[Line2D]) -> tuple[Drawing, Axes, float]:
@@ -184,18 +173,12 @@ def _draw_segments(axes: Axes, ends: Points, **style: object) -> None:
 def _draw_nucleotides(
     axes: Axes, points: Points, letters: str, inks: Sequence[tuple[str, str, str]], step: float
 ) -> None:
-    discs: dict[tuple[str, str], list[int]] = {}
-    glyphs: dict[tuple[str, str], list[int]] = {}
-    for position, (letter, (fill, edge, ink)) in enumerate(zip(letters, inks, strict=True)):
-        discs.setdefault((fill, edge), []).append(position)
-        glyphs.setdefault((letter, ink), []).append(position)
     # Markers are stored once and reused, which keeps a genome's file small and quick to draw.
-    for (fill, edge), where in discs.items():
-        at, size = points[where], (NUCLEOTIDE_DIAMETER - 0.05) * step
+    size = (NUCLEOTIDE_DIAMETER - 0.05) * step
+    for look in dict.fromkeys(inks):
+        at, (fill, edge, _) = points[[ink == look for ink in inks]], look
         axes.plot(at.real, at.imag, "o", ms=size, mfc=fill, mec=edge, mew=0.05 * step, snap=False)
-    for (letter, ink), where in glyphs.items():
-        at, marker = points[where], letter_marker(letter)
-        axes.plot(at.real, at.imag, ls="", marker=marker, ms=0.5 * step, mfc=ink, mew=0, snap=False)
+    draw_letters(axes, points, letters, [ink for _, _, ink in inks], ms=0.5 * step)
 
 
 def _draw_numbers(
@@ -240,21 +223,13 @@ def _draw_numbers(
         best = np.argmax(np.minimum(room, 0.3) + distances[:, 3] + 1e-6 * room)
         if room[best] < 0 and position not in ends:
             continue
-        centre = centres[best]
-        placed = np.append(placed, centre)
-        size = height * step * (1.2 if position in ends else 1)
-        colour = INK if position in ends else MUTED
-        axes.text(
-            centre.real,
-            centre.imag,
-            text,
-            size=size,
-            color=colour,
-            ha="center",
-            va="center_baseline",
-        )
+        placed = np.append(placed, centres[best])
+        size, colour = height * step * 1.2, INK
         if position not in ends:
+            size, colour = height * step, MUTED
             ticks.append(points[position] + directions[best] * np.array([0.55, tick]))
+        x, y = centres[best].real, centres[best].imag
+        axes.text(x, y, text, size=size, color=colour, ha="center", va="center_baseline")
     if ticks:
         _draw_segments(axes, np.array(ticks), color=MUTED, lw=0.06 * step)
 

@@ -7,25 +7,35 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.markers import CARETUPBASE
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
-from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.arrays import BoolArray, FloatArray, runs
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.style import (
+    INK,
     MUTED,
+    NO_DATA,
     PAGE_WIDTH,
+    REACTIVITY,
+    SHARED,
+    STATE_COLOURS,
+    box_key,
+    draw_letters,
     legend_shape,
-    letter_marker,
     printable,
 )
+from rnastructure_markov.probing.states import CLIP, discretise
 
 # In inches.
 LEFT, RIGHT, GAP, RULER, LINE = 0.68, 0.26, 0.07, 0.36, 0.2
 TRACK_WIDTH = PAGE_WIDTH - LEFT - RIGHT
-MOST_LETTERS_A_ROW = 125
+MOST_LETTERS_A_ROW, MOST_ROWS = 125, 6
+LOWEST_SHOWN = -0.5
 
 
 @dataclass(frozen=True)
@@ -35,6 +45,7 @@ class Track:
     height: float  # inches
     draw: Callable[[Axes, slice], None]
     label: str = ""
+    keys: Sequence[Artist] = ()  # its entries in the legend
 
 
 @dataclass(frozen=True)
@@ -46,12 +57,12 @@ class Rows:
     width: int  # nucleotides a row
 
     @classmethod
-    def of(cls, length: int, span: tuple[int, int] | None, widest: int, most: int = 6) -> "Rows":
-        """Even rows of up to `widest` nucleotides, or wider if there would be over `most`."""
+    def of(cls, length: int, span: tuple[int, int] | None, widest: int) -> "Rows":
+        """Even rows of up to `widest` nucleotides, or wider if there would be too many."""
         start, end = span or (0, length)
         if not 0 <= start < end <= length:
             raise InputError(f"{start + 1}-{end} is not a stretch of the {length} nucleotides")
-        count = min(most, math.ceil((end - start) / widest))
+        count = min(MOST_ROWS, math.ceil((end - start) / widest))
         return cls(start, end, math.ceil((end - start) / count))
 
     @property
@@ -65,12 +76,13 @@ class Rows:
 
 
 def stack_tracks(
-    tracks: Sequence[Track], rows: Rows, keys: Sequence[Artist], title: str, first_position: int
+    tracks: Sequence[Track], rows: Rows, rna: Profile, keys: Sequence[Artist] = ()
 ) -> Picture:
-    """Draw every track in every row, over a ruler, with the legend at the foot."""
+    """Draw every track in every row, over a ruler. The legend has `keys`, and then the tracks'."""
+    title, keys = printable(rna.name), [*keys, *(key for track in tracks for key in track.keys)]
     columns, _ = legend_shape(keys)
     head = 0.36 if title else 0.12
-    foot = 0.14 + (0.08 + LINE * math.ceil(len(keys) / columns) if keys else 0)
+    foot = 0.14 + (0.08 + LINE * math.ceil(len(keys) / columns))
     row_height = sum(track.height + GAP for track in tracks) + RULER
     height = head + row_height * len(rows.slices) + foot
     figure = Picture(figsize=(PAGE_WIDTH, height))
@@ -87,14 +99,13 @@ def stack_tracks(
             axes.spines[["left", "bottom"]].set_visible(False)
             track.draw(axes, shown)
             _label(axes, track, width)
-        _ruler(axes, shown, rows.width, first_position)
+        _ruler(axes, shown, rows.width, rna.start)
         top -= RULER
     axes.set_xlabel("Position (nt)")
-    if title := printable(title):
+    if title:
         size = min(10, 1.6 * 72 * TRACK_WIDTH / len(title))
         figure.text(LEFT / PAGE_WIDTH, 1 - 0.2 / height, title, size=size, va="center")
-    if keys:
-        figure.legend(handles=keys, loc="lower center", ncols=columns)
+    figure.legend(handles=keys, loc="lower center", ncols=columns)
     return figure
 
 
@@ -114,7 +125,7 @@ def _ruler(axes: Axes, shown: slice, row_width: int, first_position: int) -> Non
     axes.spines["bottom"].set(visible=True, position=("outward", 2))
 
 
-def value_axis(axes: Axes, low: float, high: float) -> None:
+def _value_axis(axes: Axes, low: float, high: float) -> None:
     """Give a track a scale at its left."""
     axes.set_ylim(low, high)
     axes.yaxis.set_major_locator(
@@ -140,17 +151,15 @@ def draw_boxes(
     fill_path(axes, Path.make_compound_path_from_polys(corners.transpose(2, 0, 1)), colour)
 
 
-def letters_track(sequence: str, colours: Sequence[str], rows: Rows) -> list[Track]:
-    """The sequence, if there is room for it."""
+def letters_track(rna: Profile, rows: Rows) -> list[Track]:
+    """The sequence in the colours of its reactivities, if there is room for it."""
+    palette = (*REACTIVITY.colours, INK if rna.reactivities is None else SHARED)
 
     def draw(axes: Axes, shown: slice) -> None:
         size = min(5.0, 0.86 * 72 * TRACK_WIDTH / rows.width)
-        groups: dict[tuple[str, str], list[int]] = {}
-        for k in range(shown.start, shown.stop):
-            groups.setdefault((sequence[k].upper(), colours[k]), []).append(k)
-        for (letter, colour), at in groups.items():
-            style = {"marker": letter_marker(letter), "ms": size, "mfc": colour, "mew": 0}
-            axes.plot(at, np.zeros(len(at)), ls="", snap=False, clip_on=False)[0].set(**style)
+        colours = [palette[k] for k in REACTIVITY.classes(rna.values_or_missing()[shown])]
+        points = np.arange(shown.start, shown.stop)
+        draw_letters(axes, points, rna.sequence[shown], colours, ms=size, clip_on=False)
 
     return [Track(0.03, draw)] if rows.lettered else []
 
@@ -173,6 +182,60 @@ def area_track(
             fill_path(axes, Path(np.column_stack([np.pad(x, 1, "edge"), y])), colour)
         measured = np.where(np.isnan(part[starts]), np.nan, baseline).repeat(2)
         axes.plot(x, measured, color=MUTED, lw=0.4, clip_on=False)
-        value_axis(axes, low, high)
+        _value_axis(axes, low, high)
 
     return Track(0.75 if len(rows.slices) == 1 else 0.5, draw, label)
+
+
+def bar_limits(values: FloatArray) -> tuple[float, float]:
+    """The range of the axis. A few extreme values shouldn't flatten all the others."""
+    known = np.append(values[~np.isnan(values)], [0, 1])
+    return max(LOWEST_SHOWN, known.min()), min(CLIP, known.max() * 1.05)
+
+
+def bars_track(
+    values: FloatArray, rows: Rows, errors: FloatArray | None = None, height: float = 0.85
+) -> Track:
+    """Bars by reactivity class. A triangle marks one that is cut, and a grey band no data."""
+    low, high = bar_limits(values[rows.start : rows.end])
+    half = 0.42 if rows.width <= 300 else 0.5
+
+    def draw(axes: Axes, shown: slice) -> None:
+        x, part = np.arange(shown.start, shown.stop, dtype=float), values[shown]
+        classes = REACTIVITY.classes(part)
+        _draw_runs(axes, classes < 0, shown.start, low, high, NO_DATA)
+        for k, colour in enumerate(REACTIVITY.colours):
+            at = x[classes == k]
+            draw_boxes(axes, at - half, at + half, 0, part[classes == k].clip(low, high), colour)
+        if rows.width <= 1000:
+            cut = x[part > high]
+            tops = np.full(len(cut), high)
+            axes.plot(cut, tops, marker=CARETUPBASE, ls="", ms=2.5, c=MUTED, clip_on=False)
+        if errors is not None and rows.lettered:
+            axes.vlines(x, part - errors[shown], part + errors[shown], color="#8b949c", lw=0.5)
+        axes.axhline(0, color=MUTED, lw=0.4, clip_on=False)
+        _value_axis(axes, low, high)
+
+    keys = list(map(box_key, REACTIVITY.labels, REACTIVITY.colours))
+    if np.isnan(values[rows.start : rows.end]).any():
+        keys.append(box_key("No data", NO_DATA))
+    return Track(height, draw, "Reactivity", keys)
+
+
+def states_track(values: FloatArray, threshold: float) -> Track:
+    """A thin band of the Low and High states."""
+    states = discretise(values, threshold)
+
+    def draw(axes: Axes, shown: slice) -> None:
+        for state, colour in enumerate(STATE_COLOURS):
+            _draw_runs(axes, states[shown] == state, shown.start, 0, 1, colour)
+
+    labels = f"Low (< {threshold:g})", f"High (≥ {threshold:g})"
+    return Track(0.1, draw, "State", list(map(box_key, labels, STATE_COLOURS)))
+
+
+def _draw_runs(
+    axes: Axes, mask: BoolArray, start: int, low: float, high: float, colour: str
+) -> None:
+    lefts, rights = runs(mask).T + (start - 0.5)
+    draw_boxes(axes, lefts, rights, low, np.full(len(lefts), high), colour)

@@ -14,8 +14,14 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.model_file import read_model_file
 from rnastructure_markov.probing.deigan import deigan_energies, deigan_terms
 from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
-from rnastructure_markov.probing.states import MISSING, StateArray, check_threshold, discretise
-from rnastructure_markov.probing.tables import SCHEMES, MarkovTables
+from rnastructure_markov.probing.states import (
+    MISSING,
+    SCHEMES,
+    MarkovTables,
+    StateArray,
+    check_threshold,
+    discretise,
+)
 from rnastructure_markov.probing.terms import (
     ARM_ROWS,
     BULGE,
@@ -39,6 +45,7 @@ VARIANTS = ("first-order", "dropend", "combined", "stacks-only", "likelihood-rat
 DEFAULT_SCALE = 0.05
 DEFAULT_THRESHOLD = 0.15
 SHORTEST_SCORED_ARM = 3
+_SAVED_SETTINGS = ("variant", "loops", "scale", "threshold")
 _WITHOUT_LOOPS = ("stacks-only", "likelihood-ratio")
 
 # Every term at column k depends only on the states of k-1 ... k+4. Read as a number in base 3,
@@ -113,20 +120,15 @@ class MarkovModel(ProbingModel):
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any], **settings: Any) -> Self:
         """Build a model from the fields of a model file. Keywords override its settings."""
-        stored = {k: fields[k] for k in ("variant", "loops", "scale", "threshold") if k in fields}
+        stored = {name: fields[name] for name in _SAVED_SETTINGS if name in fields}
         if fields.get("tetraloop") is not None:
             stored["tetraloop"] = TetraloopTerm(**fields["tetraloop"])
         return cls(MarkovTables.from_dict(fields), **(stored | settings))
 
     def to_dict(self) -> dict[str, Any]:
-        return {
-            "variant": self.variant,
-            "loops": self.loops,
-            "scale": self.scale,
-            "threshold": self.threshold,
-            "tetraloop": asdict(self.tetraloop) if self.tetraloop else None,
-            **self.tables.to_dict(),
-        }
+        stored = {name: getattr(self, name) for name in _SAVED_SETTINGS}
+        tetraloop = asdict(self.tetraloop) if self.tetraloop else None
+        return {**stored, "tetraloop": tetraloop, **self.tables.to_dict()}
 
     def report_settings(self) -> dict[str, object]:
         return {"scale": self.scale, "threshold": self.threshold, "loops": self.loops}
@@ -152,9 +154,7 @@ class MarkovModel(ProbingModel):
     def state_terms(self, states: StateArray, rt: float) -> EnergyTerms:
         """Return the Markov terms alone, for a state (LOW, HIGH or MISSING) at each position."""
         windows = np.correlate(np.concatenate((_BEFORE, states, _AFTER)), _PLACE_VALUES)
-        values = self._columns.take(windows, axis=1)
-        values *= self.scale * rt
-        return EnergyTerms(values)
+        return EnergyTerms(self._columns.take(windows, axis=1) * (self.scale * rt))
 
     @cached_property
     def _columns(self) -> FloatArray:

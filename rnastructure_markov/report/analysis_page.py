@@ -13,9 +13,9 @@ from rnastructure_markov.pipelines.analysis import Analysis
 from rnastructure_markov.plots import style
 from rnastructure_markov.plots.drawing import Drawing, draw_structure
 from rnastructure_markov.plots.figures import Picture
-from rnastructure_markov.plots.geometry.exterior import GENOME
-from rnastructure_markov.plots.profile import bar_limits
+from rnastructure_markov.plots.geometry.packing import GENOME
 from rnastructure_markov.plots.style import PROBABILITY, REACTIVITY
+from rnastructure_markov.plots.tracks import bar_limits
 from rnastructure_markov.probing.states import discretise
 from rnastructure_markov.report.page import render_page
 
@@ -44,7 +44,6 @@ def analysis_page(
     """Return the page. `files` are groups of names, each with what it holds."""
     genome = analysis.genome
     parts = _parts(analysis, pictures["structure"])
-    scores = [score(genome.prediction.pairing, other.pairing) for other in analysis.others]
     return render_page(
         "analysis.html",
         analysis=analysis,
@@ -55,8 +54,8 @@ def analysis_page(
         parts=parts,
         keys=_keys(analysis),
         comparisons=[
-            (other, counts, pictures.get(other.stem))
-            for other, counts in zip(analysis.others, scores, strict=True)
+            (other, score(genome.prediction, other.pairing), pictures.get(other.stem))
+            for other in analysis.others
         ],
         pictures=picture_files,
         files=files,
@@ -70,6 +69,7 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
     i, j, probabilities = genome.ensemble.pairs
     sure = (genome.prediction.pairing.partners[i] == j) & (probabilities >= PROBABILITY.breaks[-1])
     pairs, distance = len(genome.prediction.pairs), genome.max_distance
+    limit = (f"{distance:,}", "nt") if distance else ("None", "no limit")
     coverage = (~np.isnan(genome.reactivities)).mean()
     return [
         ("Length", f"{len(analysis.profile):,}", "nt"),
@@ -77,11 +77,7 @@ def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
         ("Pairs", f"{pairs:,}", f"{sure.sum():,} at ≥ 80%"),
         ("Energy", f"{genome.prediction.energy:,.1f}".replace("-", "−"), "kcal/mol"),
         ("Ensemble energy", f"{genome.ensemble.energy:,.1f}".replace("-", "−"), "kcal/mol"),
-        (
-            "Maximum distance",
-            f"{distance:,}" if distance else "None",
-            "nt" if distance else "no limit",
-        ),
+        ("Maximum distance", *limit),
     ]
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from reference_sets import rna_of, simulated_dataset
 
-from rnastructure_markov.analysis.arms import MotifArms
 from rnastructure_markov.analysis.classification import classify, mean_over_folds, motif_scores
+from rnastructure_markov.analysis.motifs import MotifArms
 from rnastructure_markov.analysis.training import log_ratios
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.datasets.records import Dataset
-from rnastructure_markov.probing.tables import WINDOW
+from rnastructure_markov.probing.states import WINDOW
 
 
 def test_scores_sum_over_arms_and_combined_goes_by_length():
