@@ -90,7 +90,7 @@ class Folding:
 
     energy: Energy
     constraints: Annotated[
-        str | None, typer.Option(metavar="FILE", help="An RNAstructure constraint file.")
+        str | None, typer.Option(metavar="FILE", help="RNAstructure's format, or dot-bracket.")
     ] = None
     max_distance: Annotated[
         int | None,

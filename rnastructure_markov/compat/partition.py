@@ -34,7 +34,7 @@ def _partition(arguments: Arguments) -> None:
         max_distance=settings.max_distance,
         max_loop=settings.max_loop,
         isolated=settings.isolated,
-        constraints=settings.constraints or Constraints(),
+        constraints=(settings.constraints or Constraints()).fitted_to(sequence),
         terms=ensemble.task.terms,
         pairs=ensemble.pairs,
     )

@@ -15,11 +15,10 @@ from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.folding.nesting import nested_by_energy, nested_by_pairs
 from rnastructure_markov.formats.blocks import headed_blocks
 from rnastructure_markov.formats.ct import read_ct
-from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.dot_bracket import is_structure_line
 from rnastructure_markov.formats.families import read_families
 from rnastructure_markov.formats.records import Record, structures_in
-from rnastructure_markov.formats.registry import endings, read_records
+from rnastructure_markov.formats.registry import read_records
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.inputs.loading import Reporter
 from rnastructure_markov.inputs.options import Reading
@@ -29,11 +28,11 @@ from rnastructure_markov.quality.reagent import Likely, likely_reagent
 NESTINGS = ("energy", "pairs")
 FAMILIES_FILE = "families.tsv"
 NESTED_FOLDER = "nested"
-_USUAL = {"sequence": ".fa", "reactivities": ".shape", "structure": ".ct"}
+# Each such file starts an RNA, so only the usual endings count: a stray genome.fna does no harm.
 _ROLES = {
-    "sequence": endings(Holds.SEQUENCES),
+    "sequence": (".fa", ".fasta"),
     "reactivities": (".shape",),
-    "structure": endings(Holds.STRUCTURES),
+    "structure": (".ct", ".dot", ".dbn", ".db"),
 }
 
 
@@ -125,9 +124,9 @@ def _find_trios(folder: Path, only: str | None) -> dict[str, dict[str, Path]]:
     if not trios:
         raise InputError("no RNAs were found; each needs NAME.fa, NAME.shape and NAME.ct", folder)
     for stem, trio in trios.items():
-        for role in _ROLES:
+        for role, suffixes in _ROLES.items():
             if role not in trio:
-                raise InputError(f"{stem} has no {role}: {stem}{_USUAL[role]} is missing", folder)
+                raise InputError(f"{stem} has no {role}: {stem}{suffixes[0]} is missing", folder)
     return dict(sorted(trios.items()))
 
 
@@ -151,7 +150,7 @@ def _read_trio(stem: str, files: Mapping[str, Path], reading: Reading) -> Iterat
             roles = f"structure ({files['structure']})", "sequence"
             check_same_rna(record.checked_sequence(), known.sequence, roles)
             _check_complete(data[record.name], len(known.sequence))
-            yield prepare(replace(record, structure=known.structure), [data[record.name]], reading)
+        yield prepare(replace(record, structure=known.structure), [data[record.name]], reading)
 
 
 def _read_references(source: Source) -> Iterator[Record]:

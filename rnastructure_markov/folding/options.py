@@ -99,7 +99,8 @@ def unpack(
         )
     if rna.case_matters:
         options["lowercase_unpaired"] = True
-    if rna.start != 1 and isinstance(constraints := options.get("constraints"), Constraints):
+    # Dot-bracket marks, a subclass, lie on the nucleotides however those are numbered.
+    if rna.start != 1 and type(constraints := options.get("constraints")) is Constraints:
         options["constraints"] = _renumbered(constraints, rna)
     return rna.sequence, rna.reactivities
 

@@ -82,7 +82,7 @@ class Task:
         length = len(sequence)
         span = int(min(length, settings.max_distance)) if settings.max_distance else length
         values = None if reactivities is None else as_reactivities(reactivities, length)
-        constraints = settings.constraints
+        constraints = settings.constraints and settings.constraints.fitted_to(sequence)
         if settings.lowercase_unpaired and not sequence.isupper():
             constraints = constraints or Constraints()
             lower = [k for k, letter in enumerate(sequence) if letter.islower()]

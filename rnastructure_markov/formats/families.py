@@ -3,6 +3,7 @@
 from rnastructure_markov.formats.source import Readable, as_source
 from rnastructure_markov.formats.table.cells import splitter
 from rnastructure_markov.formats.table.columns import heading_key
+from rnastructure_markov.formats.table.writing import unguarded
 
 _NAME_HEADINGS = ("name", "profile")
 
@@ -23,7 +24,7 @@ def read_families(path: Readable) -> dict[str, str]:
     families: dict[str, str] = {}
     spellings: dict[str, str] = {}
     for number, cells in rows:
-        name, family = (cells[k] if k < len(cells) else "" for k in columns)
+        name, family = (unguarded(cells[k]) if k < len(cells) else "" for k in columns)
         if not name or not family:
             raise source.error(f"{name or family or 'this row'} lacks a name or a family", number)
         # "tRNA" and "trna" as two families would train each on the other.

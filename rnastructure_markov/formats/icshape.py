@@ -11,7 +11,7 @@ from rnastructure_markov.formats.description import Format, Holds
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Line, Source, excerpt, is_comment
 from rnastructure_markov.formats.table.cells import format_value, is_value, parse_values, splitter
-from rnastructure_markov.formats.table.writing import write_tsv
+from rnastructure_markov.formats.table.writing import unguarded, write_tsv
 
 
 def is_icshape_line(text: str) -> bool:
@@ -39,7 +39,7 @@ def icshape_records(source: Source) -> Iterator[Record]:
     for number, text in dropwhile(_is_title, source.lines()):
         split = split or splitter([text])
         name, *cells = text.split("\t") if "\t" in text and '"' not in text else split(text)
-        record = Record(name.strip(), source.name, number)
+        record = Record(unguarded(name.strip()), source.name, number)
         try:
             if len(cells) < 3 or not re.fullmatch("[0-9]{1,9}", cells[0].strip()):
                 raise source.error(f"{excerpt(text)} is not a name, length and values", number)

@@ -187,16 +187,14 @@ def _find(record: Record, opened: Catalogue, path: Readable, alone: bool) -> Rec
     if found is None:
         advice = "choose one with --record" if alone else "records are matched by name, one to one"
         raise NoDataError(f"there is no profile for {record.name!r}; {advice}", shown(path))
-    if (
-        alone
-        and not opened.only
-        and isinstance(opened, FileCatalogue)
-        and found.name in opened.unused()
-    ):
-        raise InputError(
-            f"more than one record is named {found.name!r}; choose one with --record NUMBER",
-            found.path,
-        )
+    if alone and not opened.only and isinstance(opened, FileCatalogue):
+        # As in RDAT, "x #1" and "x #2" both match x, unless a record has just that name.
+        rivals = [name for name in opened.unused() if catalogue.same_name(name, record.name)]
+        if found.name in rivals or (rivals and found.name != record.name):
+            raise InputError(
+                f"more than one record matches {record.name!r}; choose one with --record NUMBER",
+                found.path,
+            )
     if found.fault:
         raise found.fault
     if found.rows is None:

@@ -17,6 +17,7 @@ from rnastructure_markov.quality import scale as normalisation
 def prepare(record: Record, data: Sequence[Record], reading: Reading) -> Profile:
     """Return an RNA's profile, given a record of reactivities for each replicate."""
     sequence = record.checked_sequence()
+    record.check_one_strand()
     parts = [place_on(record, each, reading.offset) for each in data]
     start = record.start + reading.offset * (record in data and renumbers(record, reading.offset))
     for part, each in zip(parts, data, strict=True):

@@ -92,7 +92,8 @@ def test_every_record_is_accounted_for_in_order(tmp_path):
     rows = summary(tmp_path / "out")
     assert [(row["name"], row["status"]) for row in rows] == [(r[0], r[3]) for r in records]
     assert all(bool(row["reason"]) == (row["status"] != "done") for row in rows)
-    assert (tmp_path / "out/structures.dbn").read_text().splitlines()[::3] == [">../a:b c", ">last"]
+    titles = (tmp_path / "out/structures.dbn").read_text().splitlines()[::3]
+    assert [title.partition(" ENERGY = ")[0] for title in titles] == [">../a:b c", ">last"]
 
 
 def test_a_folder_of_files(tmp_path):

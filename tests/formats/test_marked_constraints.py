@@ -3,6 +3,7 @@
 import hashlib
 
 import pytest
+from command_line import rnamarkov
 
 import rnastructure_markov as rm
 from rnastructure_markov.formats.constraints import read_constraints
@@ -74,3 +75,11 @@ def test_the_checksum_by_which_a_batch_resumes(read):
     fields = '{"unpaired": [2], "paired": [], "pairs": [], "forbidden": [], "wobble": []}'
     expected = hashlib.sha256(f'["Constraints", {fields}]'.encode()).hexdigest()
     assert describe(read("SS:\n3\n-1\n")) == expected
+
+
+def test_fold_checks_and_applies_the_marks(tmp_path):
+    (fasta := tmp_path / "x.fa").write_text(f">x\nAA{RNA}\n")
+    (marks := tmp_path / "x.db").write_text("........<...........\n")
+    command = ("fold", fasta, "--constraints", marks)
+    assert "20 marks, but 22 nucleotides" in rnamarkov(*command).err
+    assert "\n........((((....))))" in rnamarkov(*command, "--region", "3-22").out

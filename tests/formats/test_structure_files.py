@@ -55,6 +55,7 @@ def test_two_strands_are_known_as_such(save, text):
     assert (record.sequence, record.structure, record.strands) == (RNA, HAIRPIN, (4, 6))
     with pytest.raises(InputError, match=r"2 strands \(4 \+ 6 nt\)"):
         record.check_one_strand()
+    assert "2 strands" in rnamarkov("fold", save(text)).err
     with pytest.warns(InputWarning, match="strands .* were joined"):
         list(read_structures(save(text)))
 

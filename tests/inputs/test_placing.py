@@ -125,3 +125,18 @@ def test_record_picks_any_structure_of_a_file(save):
     assert scored(two) == scored(two, "--record", "rna") == marks
     assert scored(two, "--record", 2) == marks[1:]
     assert scored(fasta, "--structure", two, "--record", 2) == marks[1:]
+
+
+def test_two_profiles_that_both_match_a_sequence_need_a_choice(save, fasta):
+    both = save("s.shape", f">x first\n{shape()}>x second\n{shape(VALUES * 2)}")
+    with pytest.raises(rm.InputError, match="--record"):
+        rm.load_profile(fasta, both)
+    np.testing.assert_array_equal(rm.load_profile(fasta, both, record=2).reactivities, VALUES * 2)
+
+
+@pytest.mark.parametrize("kind", ["icshape", "tsv", "csv"])
+@pytest.mark.parametrize("name", ["#1", "=x"])
+def test_awkward_names_read_back(save, tmp_path, kind, name):
+    fasta, written = save("n.fa", f">{name}\n{SEQUENCE}\n"), tmp_path / f"out.{kind}"
+    assert rnamarkov("convert", fasta, "--shape", save("s", shape()), "-o", written).status == 0
+    assert json.loads(rnamarkov("inspect", written, "--json").out)["name"] == name
