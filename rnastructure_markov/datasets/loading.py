@@ -150,7 +150,7 @@ def _read_trio(stem: str, files: Mapping[str, Path], reading: Reading) -> Iterat
             roles = f"structure ({files['structure']})", "sequence"
             check_same_rna(record.checked_sequence(), known.sequence, roles)
             _check_complete(data[record.name], len(known.sequence))
-        yield prepare(replace(record, structure=known.structure), [data[record.name]], reading)
+            yield prepare(replace(record, structure=known.structure), [data[record.name]], reading)
 
 
 def _read_references(source: Source) -> Iterator[Record]:
