@@ -43,6 +43,7 @@ class Rows:
     rates: FloatArray | None = None  # the raw rates behind normalised values, if it has both
     primers: Positions | None = None  # the indices of the rows that lie under a primer
     normalised: bool = False  # the file declares its own normalisation, so no scale is refused
+    pooled_reagent: str | None = None  # what the file's records show together; not for readers
     column: str | None = None  # the heading, or else the number, of the column that was read
 
     def error(self, message: str, row: int = 0) -> InputError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from typing import Any, Unpack
 
 import numpy as np
@@ -13,12 +14,13 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.constraints import read_constraint_sections
 from rnastructure_markov.formats.dp import read_dp
 from rnastructure_markov.formats.records import Record
-from rnastructure_markov.formats.registry import format_of, read_records
+from rnastructure_markov.formats.registry import Choices, format_of, read_records
 from rnastructure_markov.formats.source import Readable, Source, as_source
 from rnastructure_markov.inputs.catalogue import FileCatalogue, peek, select
 from rnastructure_markov.inputs.matching import fill_in_sequence
 from rnastructure_markov.inputs.options import Reading, ReadOptions
 from rnastructure_markov.inputs.placing import place_on
+from rnastructure_markov.inputs.pooling import Pools
 from rnastructure_markov.inputs.settling import evident_reagent, settle
 from rnastructure_markov.quality.assessment import assess
 
@@ -42,7 +44,10 @@ def describe_file(
     if kind in ("constraints", "dp"):
         yield {"name": source.stem, "format": kind, **_describe_whole(source, kind)}
         return
-    records = read_records(source, **reading.choices(apart=False)[0] | {"format": kind})
+    choices = reading.choices(apart=False)[0] | {"format": kind}
+    sequence, reference = (file and as_source(file) for file in (sequence, reference))
+    pools = Pools([source, *filter(None, (sequence, reference))], reading, (Choices(), choices))
+    records = read_records(source, **choices)
     if reading.record is not None:
         records = iter([select(records, str(reading.record))])
     only, records = peek(records)
@@ -61,6 +66,8 @@ def describe_file(
             fill_in_sequence(holder)
             description = {"name": entry.name, "format": kind, **_describe_record(entry, holder)}
             if entry.rows is not None:
+                if has_letters:
+                    pools.inform(holder, entry)
                 known = _reference(holder, references.find(entry)) if references else None
                 known = known or next(filter(_has_pairs, (entry.structure, holder.structure)), None)
                 description |= _describe_data(entry, holder, known, reading, has_letters, fold)
@@ -136,12 +143,14 @@ def _describe_data(
     fold: bool,
 ) -> Description:
     placed = place_on(holder, entry, reading.offset)
-    values, reagent = placed.values, evident_reagent(placed)
+    values = placed.values
     measured = np.flatnonzero(~np.isnan(values))
     try:  # a rehearsal, to say what folding would do
         settle(placed, reading)
     except InputError as error:
         placed.notes.append(f"refused: {error}")
+    assert placed.unscaled is not None
+    reagent = evident_reagent(replace(placed, values=placed.unscaled))
     profile = Profile(
         entry.name,
         placed.sequence,
@@ -150,7 +159,7 @@ def _describe_data(
         start=holder.start,
         primers=placed.primers,
     )
-    quality = assess(profile, reference, fold=fold and has_letters)
+    quality = assess(profile, reference, fold=fold and has_letters, raw=placed.rows.raw)
     shift = quality.shift
     return {
         "column": placed.rows.column,
@@ -163,6 +172,7 @@ def _describe_data(
         "level": quality.level,
         "scale": "raw" if placed.rows.raw else quality.scale.value,
         "reagent": reagent if has_letters or placed.rows.reagent else None,
+        "signal": quality.signal.value,
         "auc": quality.auc,
         "register_checked_against": quality.checked_against,
         "suggested_offset": shift.offset if shift and not shift.stretch else None,

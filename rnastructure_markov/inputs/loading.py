@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Unpack
 
 from rnastructure_markov.core.errors import InputError, NoDataError, NotFoldableError, warn
@@ -11,6 +11,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.source import Readable, shown
 from rnastructure_markov.inputs.matching import check_length, matches
 from rnastructure_markov.inputs.options import Reading, ReadOptions
+from rnastructure_markov.inputs.pooling import Pools, rereadable
 from rnastructure_markov.inputs.preparation import prepare
 
 _WARNINGS_OF_A_KIND = 3
@@ -78,8 +79,16 @@ def try_profiles(
     A fault of a whole file, or of an option, still raises.
     """
     reading, reporter = Reading(**options), Reporter()
+    files = [input, *([] if shape is None else [shape]), *reading.replicates]
+    if files.count("-") <= 1:  # more are refused below
+        files = [rereadable(file) for file in files]
+        input, shape = files[0], None if shape is None else files[1]
+        reading = replace(reading, replicates=files[1 if shape is None else 2 :])
+    pools = Pools(files, reading, reading.choices(apart=shape is not None))
     for record, data in matches(input, shape, reading):
         try:
+            for each in data:
+                pools.inform(record, each)
             profile = prepare(record, data, reading)
             check_length(profile.name, len(profile), reading.longest)
         except InputError as error:

@@ -26,7 +26,7 @@ class ReadOptions(TypedDict, total=False):
     region: str | None
     normalise: str
     reagent: str | None
-    any_scale: bool
+    any_scale: bool | None
     keep_unit_scale: bool
     sequence_only: bool
     need_sequence: bool
@@ -47,7 +47,9 @@ class Reading:
     region: str | None = None
     normalise: str = "auto"
     reagent: str | None = None
-    any_scale: bool = False  # the model gives the same result on any scale, so none is refused
+    # Whether the model gives the same result on any scale, so that none is refused. None stands
+    # for the reagent's default model.
+    any_scale: bool | None = None
     keep_unit_scale: bool = False  # leave winsorised values from 0 to 1, for writing them out
     sequence_only: bool = False  # leave out the reactivities that the input holds
     need_sequence: bool = True  # if False, a file of values alone gets a sequence of N

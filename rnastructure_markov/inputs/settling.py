@@ -1,6 +1,8 @@
 """What placed values are: which are missing, of which reagent, and on which scale."""
 
 import re
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,11 +11,20 @@ from rnastructure_markov.core.errors import InputError, NotFoldableError
 from rnastructure_markov.inputs.options import Reading
 from rnastructure_markov.inputs.placing import Placed
 from rnastructure_markov.quality import scale as normalisation
-from rnastructure_markov.quality.reagent import Likely, dms_offset, likely_reagent, on_a_and_c
-from rnastructure_markov.quality.scale import UNIT_SCALE_FACTOR, Scale, scale_of
+from rnastructure_markov.quality.marks import missing_marks
+from rnastructure_markov.quality.reagent import (
+    Letters,
+    Likely,
+    dms_offset,
+    informative,
+    shared_reagent,
+)
+from rnastructure_markov.quality.scale import OFF_SCALE_NOTE, UNIT_SCALE_FACTOR, Scale, scale_of
 
-_MISSING_MARKS, _FEWEST_MARKS = (999, -99, -10, -1), 5
 _DMS_IN_FILE_NAME = re.compile(r"(?<![a-z])dms(?!o)[^/\\]*$", re.IGNORECASE)
+_DMS_ENDING = re.compile(r"\.dms4?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+_FEWEST_TO_OVERRULE = 10  # values on A and C
+_ASK = "settle it with --reagent dms or --reagent shape"
 
 
 def settle(placed: Placed, reading: Reading) -> None:
@@ -22,78 +33,129 @@ def settle(placed: Placed, reading: Reading) -> None:
         drop_missing_marks(placed)
     placed.unscaled = placed.values
     settle_reagent(placed, reading.reagent)
-    settle_scale(placed, reading.normalise, reading.keep_unit_scale)
+    settle_scale(placed, reading)
 
 
 def drop_missing_marks(placed: Placed) -> None:
-    """Read a round number that recurs far from all other values as "no data"."""
-    values = placed.values
-    if np.count_nonzero((values <= -1) | (values >= 999)) < _FEWEST_MARKS:
-        return
-    for mark in _MISSING_MARKS:
-        count = np.count_nonzero(marked := values == mark)
-        if count >= _FEWEST_MARKS and count == np.count_nonzero(values / mark > 0.5):
-            placed.values = values = np.where(marked, np.nan, values)
-            if placed.errors is not None:
-                placed.errors = np.where(marked, np.nan, placed.errors)
-            placed.notes.append(
-                f"values of exactly {mark} were read as missing ({count} of them); "
-                "--normalise none keeps them"
-            )
+    """Read numbers that lie far from all measurements as "no data"."""
+    for mark, count in missing_marks(placed.values).items():
+        marked = placed.values == mark
+        placed.values = np.where(marked, np.nan, placed.values)
+        if placed.errors is not None:
+            placed.errors = np.where(marked, np.nan, placed.errors)
+        placed.notes.append(
+            f"values of exactly {mark:g} were read as missing ({count} of them); "
+            "--normalise none keeps them"
+        )
+
+
+def reagent_in_values(records: Sequence[Placed]) -> Likely:
+    """What the values of one file's records show together."""
+    # ShapeMapper can normalise each letter by itself, which hides what the raw rates show.
+    rates = [(each.sequence, each.rates) for each in records if each.rates is not None]
+    if rates and shared_reagent(rates) is Likely.DMS:
+        return Likely.DMS
+    return shared_reagent([(each.sequence, each.values) for each in records])
 
 
 def evident_reagent(placed: Placed) -> str:
     """What the file says, or else what its values show: "shape", "dms", "unclear" or a name."""
+    return _evidence(placed).reagent
+
+
+class _Evidence(NamedTuple):
+    reagent: str
+    reason: str  # what points to DMS
+    odd_one_out: str | None = None  # a note, if the record doesn't fit its file
+
+
+def _evidence(placed: Placed) -> _Evidence:
     if placed.rows.reagent:
-        return placed.rows.reagent
-    # ShapeMapper can normalise each letter by itself, which hides what the raw rates show.
-    if placed.rates is not None and likely_reagent(placed.sequence, placed.rates) is Likely.DMS:
-        return "dms"
-    likely = likely_reagent(placed.sequence, placed.values)
-    if likely is not Likely.DMS and _named_dms(placed.rows.path):
-        return "dms" if likely is Likely.UNCLEAR else "unclear"
-    return likely.value
+        return _Evidence(placed.rows.reagent, "the file")
+    of_file = _of_file(placed)
+    return (
+        _against_own_letters(placed, *of_file)
+        if placed.rows.pooled_reagent
+        else _Evidence(*of_file)
+    )
 
 
-def _named_dms(path: str) -> bool:
-    return "dms" in path.lower() and bool(_DMS_IN_FILE_NAME.search(path))
+def _of_file(placed: Placed) -> tuple[str, str]:
+    """The reagent that a file's values and name show, and the reason."""
+    rows = placed.rows
+    if rows.pooled_reagent is None:
+        likely, whose = reagent_in_values([placed]), "its"
+    else:
+        likely, whose = Likely(rows.pooled_reagent), "the whole file's"
+    if likely in (Likely.SHAPE, Likely.UNCLEAR) and "dms" in rows.path.lower():
+        if _DMS_ENDING.search(rows.path):
+            return "dms", "the file's ending"
+        if _DMS_IN_FILE_NAME.search(rows.path):
+            if likely is Likely.UNCLEAR:
+                return "dms", "the file's name, with its values,"
+            return "unclear", "the file's name"
+    return likely.value, f"{whose} pattern over A, C, G and U"
 
 
 def settle_reagent(placed: Placed, stated: str | None) -> None:
     """Set the reagent. The user's word wins, but never silently against the evidence."""
-    evident = evident_reagent(placed)
-    if evident != "dms" and (offset := dms_offset(placed.sequence, placed.values)):
+    evident, reason, odd_one_out = _evidence(placed)
+    if offset := dms_offset(placed.sequence, placed.values):
         message = (
             f"this looks like DMS data out of register: moved by {offset:+}, every value is on "
             "an A or a C. --offset moves it"
         )
-        if stated is None:
+        if stated is None and evident != "dms":
             raise InputError(message)
         placed.notes.append(message)
     if stated is not None:
         placed.reagent = stated
         if (stated, evident) == ("shape", "dms"):
             placed.notes.append("this looks like DMS data, but is treated as SHAPE, as asked")
-    elif evident == "dms":
+        elif evident in (Likely.G_AND_U, Likely.G_ALONE, "N7-G"):
+            placed.notes.append(f"probed with {evident}, but treated as {stated.upper()}, as asked")
+        return
+    if evident == "dms":
         placed.reagent = "dms"
-        sign = (
-            "the file says so" if placed.rows.reagent else "G and U show less signal than A and C"
-        )
-        placed.notes.append(f"read as DMS data, since {sign}; --reagent shape overrides that")
-    elif evident == "unclear":
-        sign = "the file's name" if _named_dms(placed.rows.path) else "its signal at A and C"
         placed.notes.append(
-            f"treated as SHAPE, though {sign} suggests DMS; "
-            "settle it with --reagent dms or --reagent shape"
+            f"read as DMS data, as {reason} indicates; --reagent shape overrides that"
         )
+    elif evident == "unclear":
+        placed.notes.append(f"treated as SHAPE, though {reason} suggests DMS; {_ASK}")
     elif evident != "shape":
         what = "an untreated control" if evident == "none" else f"probed with {evident}"
         raise NotFoldableError(f"this is {what}, not SHAPE or DMS; --reagent overrides that")
+    if odd_one_out:
+        placed.notes.append(odd_one_out)
 
 
-def settle_scale(placed: Placed, method: str, keep_unit_scale: bool = False) -> None:
-    """Normalise by `method`; "auto" does what the data need, and "none" nothing."""
-    basis = on_a_and_c(placed.sequence, placed.values) if placed.reagent == "dms" else placed.values
+def _against_own_letters(placed: Placed, evident: str, reason: str) -> _Evidence:
+    """Hold a record against its file's reagent, and return that with a note if it doesn't fit.
+
+    Only letters that are left out altogether overrule the file.
+    """
+    own = Letters.of(placed.sequence, placed.values if placed.rates is None else placed.rates)
+    if own.only in (Likely.G_AND_U, Likely.G_ALONE):
+        return _Evidence(own.only.value, reason)
+    if own.comparable and evident in (Likely.G_AND_U, Likely.G_ALONE):
+        return _Evidence(reagent_in_values([placed]).value, "its pattern over A, C, G and U")
+    if own.only and evident != "dms" and sum(own.counts[:2]) >= _FEWEST_TO_OVERRULE:
+        differs = "the reagent differs from that of the file's other records"
+        return _Evidence("dms", "its lack of signal at G and U", differs)
+    if evident in ("shape", "dms") and own.contradicts(evident):
+        other = "SHAPE" if evident == "dms" else "DMS"
+        differs = (
+            f"the reagent differs, it seems: this record looks like {other}, but is read as "
+            f"{evident.upper()} with the rest of its file; if the file mixes reagents, split it, "
+            "or use --record and --reagent"
+        )
+        return _Evidence(evident, reason, differs)
+    return _Evidence(evident, reason)
+
+
+def settle_scale(placed: Placed, reading: Reading) -> None:
+    """Normalise as `reading` says; "auto" does what the data need, and "none" nothing."""
+    basis, method = informative(placed.sequence, placed.values, placed.reagent), reading.normalise
     descending = normalisation.ranked(basis)
     if not len(descending):
         placed.notes.append("no nucleotide has data, so the sequence alone decides the structure")
@@ -101,28 +163,58 @@ def settle_scale(placed: Placed, method: str, keep_unit_scale: bool = False) -> 
     if method == "none":
         return
     if method == "auto":
-        scale = scale_of(descending)
-        off_scale = scale in (Scale.TOO_LOW, Scale.TOO_HIGH)
-        if descending[0] <= 0:
-            raise NotFoldableError("no value is above zero; --normalise none uses them even so")
-        if placed.rows.raw or (placed.rows.any_scale and off_scale):
+        # DMS's default model takes any scale.
+        any_scale = placed.reagent == "dms" if reading.any_scale is None else reading.any_scale
+        _do_what_is_needed(placed, basis, descending, any_scale)
+        return
+    if doubt := normalisation.doubt_about(descending):
+        placed.notes.append(doubt)
+    _normalise(placed, method, basis, "normalised")
+    if method == "winsorise" and not reading.keep_unit_scale:
+        _stretch(placed)
+
+
+def _do_what_is_needed(
+    placed: Placed, basis: FloatArray, descending: FloatArray, any_scale: bool
+) -> None:
+    rows, scale = placed.rows, scale_of(descending)
+    if descending[0] <= 0:
+        logs = ", as with logarithms" * (scale is Scale.LOGARITHMIC)
+        raise NotFoldableError(f"no value is above zero{logs}; --normalise none uses them even so")
+    if doubt := normalisation.doubt_about(descending):
+        trusted = any_scale or rows.normalised or rows.raw or rows.any_scale
+        if scale is Scale.LOGARITHMIC and not trusted:
+            raise InputError(f"{doubt}; --normalise none uses them as they are")
+        placed.notes.append(doubt)
+    off_scale = scale in (Scale.TOO_LOW, Scale.TOO_HIGH)
+    if rows.raw or (rows.any_scale and off_scale):
+        try:
             _normalise(placed, "box-plot", basis, "raw values were normalised")
-        elif off_scale:
-            top = normalisation.level(descending)
+        except InputError as error:
+            if not any_scale:
+                raise
+            placed.notes.append(f"used as they are, since {error}")
+    elif off_scale:
+        fault = (
+            f"{OFF_SCALE_NOTE} {scale}: the most reactive tenth is near "
+            f"{normalisation.level(descending):.3g}"
+        )
+        if any_scale:
+            placed.notes.append(f"{fault}; the model takes any scale, so they are used as they are")
+        elif rows.normalised:
+            _normalise(placed, "box-plot", basis, f"{fault}; they were normalised again")
+        else:
             raise InputError(
-                f"the scale of the reactivities is {scale}: the most reactive tenth is near "
-                f"{top:.3g}, where the model expects 1 to 2. Normalise them with "
+                f"{fault}, where the model expects 1 to 2. Normalise them with "
                 "--normalise box-plot, or use them as they are with --normalise none"
             )
-        elif scale is Scale.UNIT:
-            _stretch(placed)
-        return
-    _normalise(placed, method, basis, "normalised")
-    if method == "winsorise" and not keep_unit_scale:
+    elif scale is Scale.UNIT:
         _stretch(placed)
 
 
 def _normalise(placed: Placed, method: str, basis: FloatArray, action: str) -> None:
+    if (placed.rows.column or "").lower() == "hq_profile":
+        basis = placed.values  # ShapeMapper scales this by all four letters, whatever the reagent
     placed.values, divisor = normalisation.normalise(placed.values, method, basis)
     placed.errors = None if placed.errors is None else placed.errors / divisor
     placed.notes.append(f"{action} by the {method} rule (divided by {divisor:.4g})")

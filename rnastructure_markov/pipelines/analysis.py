@@ -15,7 +15,9 @@ from rnastructure_markov.pipelines.genome import Genome, fold_genome
 from rnastructure_markov.probing.markov import MarkovModel
 from rnastructure_markov.probing.models import DEFAULT_MODELS, resolve_model
 from rnastructure_markov.quality.assessment import LOW_AUC, LOW_COVERAGE, assess
-from rnastructure_markov.quality.scale import Scale
+from rnastructure_markov.quality.replicates import noted_agreement
+from rnastructure_markov.quality.scale import OFF_SCALE_NOTE, Scale
+from rnastructure_markov.quality.signal import Signal
 
 MODEL_LABELS = {"markov": "Markov", "deigan": "Deigan", "none": "unprobed", "dms": "DMS"}
 METHOD_LABELS = {
@@ -149,7 +151,17 @@ def _checks(profile: Profile, reference: Structure | None, threads: int | None) 
             f"as folded, the median is {quality.median:.2g} and the most reactive tenth is near "
             f"{quality.level:.3g}; about 1 to 2 is usual"
         )
-        checks.append(Check("Scale", scale, quality.scale not in (Scale.NORMALISED, Scale.UNKNOWN)))
+        rescued = next((note for note in profile.notes if note.startswith(OFF_SCALE_NOTE)), None)
+        trouble = quality.troubles.get("scale") or rescued
+        usual = quality.scale in (Scale.NORMALISED, Scale.UNKNOWN)
+        checks.append(Check("Scale", trouble or scale, bool(trouble) or not usual))
+    if quality.signal is Signal.CLEAR:
+        checks.append(Check("Signal", "the data show structure, which shuffled values would not"))
+    else:
+        lack = quality.troubles.get("signal", "there are too few values to show structure")
+        checks.append(Check("Signal", lack, warning=True))
+    if replicates := noted_agreement(profile.notes):
+        checks.append(Check("Replicates", *replicates))
     if quality.auc is not None:
         agreement = (
             f"AUC {quality.auc:.2f}: the chance that a nucleotide that is unpaired in the "
@@ -157,7 +169,7 @@ def _checks(profile: Profile, reference: Structure | None, threads: int | None) 
         )
         checks.append(Check("Agreement", agreement, quality.auc <= LOW_AUC))
     if quality.shift is not None:
-        checks.append(Check("Register", quality.concerns[-1], warning=True))
+        checks.append(Check("Register", quality.troubles["register"], warning=True))
     elif quality.checked_against:
         checks.append(
             Check("Register", f"no sign of a shift against the {quality.checked_against}")

@@ -18,6 +18,14 @@ FEWEST_VALUES = 10
 # clipped to 0-1 from 0.6. Raw mutation rates are under 0.2.
 LOWEST_LEVEL, HIGHEST_LEVEL = 0.35, 6.0
 HIGHEST_MEDIAN = 1.5
+# Between these and the limits above, a profile is folded, but its scale is a concern.
+USUAL_LEVELS = (0.7, 3.0)
+OFF_SCALE_NOTE = "the scale of the reactivities is"
+# Reactivities reach much farther above zero than below, by their 5th and 95th percentiles.
+_FEWEST_TO_DOUBT = 20
+_REACH_OF_NOISE, _REACH_OF_LOGARITHMS = 0.6, 2.0
+# Noise has no top 1% that stands this far above its 95th percentile; noisy real data can.
+_STANDING_OUT = 3
 # Profiles on a 0-1 scale are multiplied by this; benchmarks/unit_scale.py measures it.
 UNIT_SCALE_FACTOR = 1.4
 
@@ -29,6 +37,7 @@ class Scale(StrEnum):
     UNIT = "0-1"
     TOO_LOW = "too low"
     TOO_HIGH = "too high"
+    LOGARITHMIC = "logarithmic"
     UNKNOWN = "unknown"  # too few values to tell
 
 
@@ -37,6 +46,14 @@ def ranked(values: FloatArray) -> FloatArray:
     present: FloatArray = values[values == values]
     present.sort()
     return present[::-1]
+
+
+def ranks(values: FloatArray) -> FloatArray:
+    """Return the values' ranks, with mean 0 and variance 1. Ties share a rank; none is missing."""
+    ascending = np.sort(values)
+    doubled = ascending.searchsorted(values, "left") + ascending.searchsorted(values, "right")
+    centred: FloatArray = doubled - float(len(values))
+    return centred / (math.sqrt(centred @ centred / len(values)) or 1.0)
 
 
 def level(descending: FloatArray) -> float:
@@ -51,6 +68,8 @@ def scale_of(descending: FloatArray) -> Scale:
     if len(descending) < FEWEST_VALUES:
         extreme = len(descending) and descending[len(descending) // 2] > HIGHEST_LEVEL
         return Scale.TOO_HIGH if extreme else Scale.UNKNOWN
+    if _reaches_below_zero(descending, 0.6, _REACH_OF_LOGARITHMS):
+        return Scale.LOGARITHMIC
     top = level(descending)
     if top > HIGHEST_LEVEL or descending[len(descending) // 2] > HIGHEST_MEDIAN:
         return Scale.TOO_HIGH
@@ -61,6 +80,32 @@ def scale_of(descending: FloatArray) -> Scale:
     return Scale.UNIT if bounded else Scale.NORMALISED
 
 
+def _reaches_below_zero(descending: FloatArray, share: float, reach: float) -> bool:
+    """Whether this share is negative, and goes `reach` times as far down as the rest goes up."""
+    count = len(descending)
+    if count < _FEWEST_TO_DOUBT or descending[int(count * (1 - share))] >= 0:
+        return False
+    return bool(-descending[-1 - count // 20] >= reach * descending[count // 20])
+
+
+def doubt_about(descending: FloatArray) -> str | None:
+    """Say so if `ranked` values have too many negatives to be reactivities."""
+    if not _reaches_below_zero(descending, 0.3, _REACH_OF_NOISE):
+        return None
+    negative = f"({np.count_nonzero(descending < 0)} of {len(descending)} are negative)"
+    if scale_of(descending) is Scale.LOGARITHMIC:
+        return (
+            f"mostly negative values look like logarithms or differences {negative}, where the "
+            "models need plain reactivities"
+        )
+    if descending[len(descending) // 100] > _STANDING_OUT * descending[len(descending) // 20] > 0:
+        return None
+    return (
+        f"the values look like noise about 0 {negative}; the probing may have failed, or they "
+        "may be differences, z-scores or logarithms"
+    )
+
+
 def two_eight_factor(values: FloatArray) -> float:
     """The 2-8% rule's divisor: drop the top 2%, and average the next 8%."""
     descending = _enough(values)
@@ -69,24 +114,26 @@ def two_eight_factor(values: FloatArray) -> float:
 
 
 def box_plot_factor(values: FloatArray) -> float:
-    """The box-plot rule's divisor: drop outliers, and average the top 10% of the rest.
+    """The box-plot rule's divisor, as ShapeMapper has it: the mean of a tenth, after outliers.
 
-    Outliers lie over 1.5 interquartile ranges above the upper quartile. At most 10% of the
-    values are dropped, or 5% if there are under 100.
+    Outliers start at 1.5 interquartile ranges, or at the 90th percentile if that is higher (the
+    95th, of under 100 values).
     """
     descending = _enough(values)
     count = len(descending)
     lower, upper = _percentiles(descending, 25, 75)
-    outliers = int(np.count_nonzero(descending > upper + 1.5 * (upper - lower)))
-    kept = descending[min(outliers, count // (10 if count >= 100 else 20)) :]
-    return _positive(kept[: max(len(kept) // 10, 1)].mean())
+    limit = max(1.5 * (upper - lower), descending[count // (10 if count >= 100 else 20)])
+    top = descending[descending < limit][: count // 10]
+    if len(top) < count // 10 or top[-1] <= 0:
+        # In sparse or coarse data, nothing but zeros may lie under the limit.
+        top = descending[: count // 10]
+    return _positive(top.mean())
 
 
 def winsorising_bounds(values: FloatArray) -> tuple[float, float]:
-    """The 5th and 95th percentiles, which 90% winsorising maps to 0 and 1. Neither is negative."""
+    """The 5th and 95th percentiles, at which 90% winsorising clips. Neither is negative."""
     low, high = (max(bound, 0.0) for bound in _percentiles(_enough(values), 5, 95))
-    _positive(high - low)
-    return low, high
+    return low, _positive(high)
 
 
 def _percentiles(descending: FloatArray, *percents: float) -> list[float]:
@@ -124,7 +171,7 @@ def normalise(
     basis = values if basis is None else basis
     if method == "winsorise":
         low, high = winsorising_bounds(basis)
-        return np.clip((values - low) / (high - low), 0, 1), high - low
+        return np.clip(values, low, high) / high, high
     if method not in METHODS:
         raise InputError(f"the normalisation {method!r} is none of {', '.join(METHODS)}")
     factor = box_plot_factor(basis) if method == "box-plot" else two_eight_factor(basis)

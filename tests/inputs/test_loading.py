@@ -78,7 +78,7 @@ def test_real_files_with_raw_rates_or_dms(shared):
 def test_the_options_that_a_refusal_names_work(fasta, save):
     raw = save("raw.shape", VALUES * 100)
     fixed = load_profile(fasta, raw, normalise="box-plot")
-    np.testing.assert_allclose(fixed.reactivities, VALUES / 1.5)
+    np.testing.assert_allclose(fixed.reactivities, VALUES / 0.9)
     np.testing.assert_allclose(
         load_profile(fasta, raw, normalise="none").reactivities, VALUES * 100
     )

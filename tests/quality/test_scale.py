@@ -3,18 +3,21 @@ import pytest
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.quality.reagent import Likely, likely_reagent
-from rnastructure_markov.quality.scale import METHODS, average_replicates, normalise
+from rnastructure_markov.quality.replicates import average_replicates
+from rnastructure_markov.quality.scale import METHODS, normalise
 
 RAMP = np.arange(1.0, 101)
 
 
 def test_divisors_worked_by_hand():
     assert normalise(RAMP, "2-8")[1] == np.mean(range(91, 99))
-    assert normalise(RAMP, "box-plot")[1] == np.mean(range(91, 101))
-    # Three outliers go, and a tenth of the other 100 is averaged.
-    assert normalise(np.append(RAMP, [500, 600, 700]), "box-plot")[1] == np.mean(range(91, 101))
+    # The limit is 90, above 1.5 interquartile ranges, and the tenth below it is averaged.
+    assert normalise(RAMP, "box-plot")[1] == np.mean(range(80, 90))
+    # Here 1.5 interquartile ranges reach higher, and only the three outliers go.
+    spread = np.concatenate([np.zeros(50), RAMP[50:] + 100, [500, 600, 700]])
+    assert normalise(spread, "box-plot")[1] == np.mean(range(191, 201))
     low, high = np.percentile(RAMP, [5, 95])
-    expected = (np.clip(RAMP, low, high) - low) / (high - low)
+    expected = np.clip(RAMP, low, high) / high
     np.testing.assert_allclose(normalise(RAMP, "winsorise")[0], expected)
 
 
