@@ -10,6 +10,7 @@ from rnastructure_markov.inputs.options import Reading, parse_region
 from rnastructure_markov.inputs.placing import Placed, place_on
 from rnastructure_markov.inputs.settling import settle
 from rnastructure_markov.quality import scale as normalisation
+from rnastructure_markov.quality.replicates import average_replicates, averaging_note
 
 
 def prepare(record: Record, data: Sequence[Record], reading: Reading) -> Profile:
@@ -47,12 +48,12 @@ def _averaged(record: Record, parts: list[Placed]) -> Placed:
         return parts[0]
     if len({part.reagent for part in parts}) > 1:
         raise InputError(f"the replicates of {record.name!r} mix SHAPE and DMS", record.path)
-    values, errors = normalisation.average_replicates(
+    values, errors = average_replicates(
         [part.values for part in parts], [part.errors for part in parts]
     )
     notes = [
         *(note for part in parts for note in part.notes),
-        f"{len(parts)} replicates were averaged",
+        averaging_note(parts[0].sequence, [part.values for part in parts], parts[0].reagent),
     ]
     primers = tuple(sorted(set.intersection(*(set(part.primers) for part in parts))))
     return replace(

@@ -4,7 +4,6 @@ On that scale, unreactive nucleotides are near 0 and the reactive tenth is at ab
 """
 
 import math
-from collections.abc import Sequence
 from enum import StrEnum
 
 import numpy as np
@@ -176,21 +175,3 @@ def normalise(
         raise InputError(f"the normalisation {method!r} is none of {', '.join(METHODS)}")
     factor = box_plot_factor(basis) if method == "box-plot" else two_eight_factor(basis)
     return values / factor, factor
-
-
-def average_replicates(
-    replicates: Sequence[FloatArray], errors: Sequence[FloatArray | None]
-) -> tuple[FloatArray, FloatArray]:
-    """Return the mean of the replicates that have data at each position, and its standard error.
-
-    That is the larger of two estimates: from their scatter, and from their own errors.
-    """
-    values = np.array(replicates)
-    present = ~np.isnan(values)
-    stated = np.array([np.full(values.shape[1], np.nan) if e is None else e for e in errors])
-    count = present.sum(axis=0)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        mean = np.nansum(values, axis=0) / count
-        scatter = np.sqrt(np.nansum((values - mean) ** 2, axis=0) / (count - 1) / count)
-        propagated = np.sqrt(np.where(present, stated**2, 0).sum(axis=0)) / count
-    return mean, np.fmax(np.where(count > 1, scatter, np.nan), propagated)
