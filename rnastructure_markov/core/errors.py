@@ -101,10 +101,12 @@ class InputWarning(UserWarning):
 
 @contextmanager
 def naming(name: str) -> Iterator[None]:
-    """Put a record's name in front of a refusal."""
+    """Put a record's name in front of a refusal that doesn't have it yet."""
     try:
         yield
     except InputError as error:
+        if f": {name}: " in str(error):
+            raise
         raise type(error)(f"{name}: {error}") from None
 
 
