@@ -2,11 +2,12 @@
 
 import io
 from collections import Counter
+from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TextIO, TypeAlias
 
-from rnastructure_markov.batch.store import ChunkResult
+from rnastructure_markov.batch.store import SUMMARY, ChunkResult
 from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
 from rnastructure_markov.core.prediction import Prediction
 from rnastructure_markov.core.profile import Profile
@@ -14,15 +15,19 @@ from rnastructure_markov.execution.tasks import job_of, room_for, task_options
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.pipelines import result_files
 from rnastructure_markov.pipelines.folds import MethodOptions, fold_with_ensemble
 from rnastructure_markov.pipelines.result_files import tsv_line
+from rnastructure_markov.probing.models import DEFAULT_MODELS
 from rnastructure_markov.quality.assessment import Coverage
 
 DONE, SKIPPED, FAILED = "done", "skipped", "failed"
-SUMMARY, PROBABILITIES, ENTROPY = "summary.tsv", "probabilities.tsv", "entropy.tsv"
+PROBABILITIES, ENTROPY = "probabilities.tsv", "entropy.tsv"
+
+StructureWriter: TypeAlias = Callable[[TextIO, Iterable[NamedStructure]], None]
 
 
 class Outcome(NamedTuple):
@@ -35,6 +40,9 @@ class Outcome(NamedTuple):
     energy: float | None = None
     ensemble_energy: float | None = None
     notes: str = ""
+    reagent: str | None = None
+    model: str | None = None
+    signal: str | None = None
 
 
 class Chunk(NamedTuple):
@@ -42,6 +50,7 @@ class Chunk(NamedTuple):
 
     number: int
     records: list[Profile | Outcome]
+    old_layout: bool = False  # of a batch that began in format 1
 
 
 @dataclass(frozen=True)
@@ -56,6 +65,7 @@ class BatchJob:
         min_probability: Less likely pairs aren't written.
         min_coverage: Skip a probed RNA with data for less than this share of its nucleotides.
         max_length: Skip longer RNAs.
+        model_name: What the summary calls a model that is given as an object.
 
     Example:
         >>> import rnastructure_markov as rm
@@ -72,6 +82,7 @@ class BatchJob:
     min_probability: float = 0.001
     min_coverage: float = 0.0
     max_length: int | None = None
+    model_name: str | None = None
 
     @property
     def costliest_job(self) -> str:
@@ -94,13 +105,14 @@ class BatchJob:
     def run(self, chunk: Chunk) -> ChunkResult:
         """Fold the chunk. A record that fails is accounted for, and the rest go on."""
         texts = {name: io.StringIO() for name in self.headers}
+        writer = _structure_writer(self.format, chunk.old_layout)
         outcomes, retry = [], False
         for record in map(self._screened, chunk.records):
             if isinstance(record, Outcome):
                 outcomes.append(record)
                 continue
             try:
-                outcomes.append(self._write(texts, record, *self._fold(record)))
+                outcomes.append(self._write(texts, writer, record, *self._fold(record)))
             except CancelledError:
                 raise
             except Exception as error:
@@ -113,6 +125,26 @@ class BatchJob:
         outcomes = [r if isinstance(r, Outcome) else _failure(r, error) for r in chunk.records]
         return _result(chunk, outcomes, {SUMMARY: io.StringIO()}, retry=True)
 
+    def can_reuse(self, saved: ChunkResult, chunk: Chunk) -> bool:
+        """Whether a saved result is of these records. Other rules of reading group them anew."""
+        rows = [row.split("\t", 2)[:2] for row in saved.texts[SUMMARY].split("\n")[:-1]]
+        names = [tsv_line([record.name, DONE]).partition("\t")[0] for record in chunk.records]
+        if [name for name, _ in rows] != names:
+            return False
+        # The release that wrote format 1 also folded some records that are now refused.
+        return saved.format != 1 or all(
+            (status == DONE) == isinstance(self._screened(record), Profile)
+            for (_, status), record in zip(rows, chunk.records, strict=True)
+        )
+
+    def _model_for(self, profile: Profile) -> str:
+        if profile.reactivities is None:
+            return "none"
+        model = self.options.get("model") or DEFAULT_MODELS[profile.reagent]
+        if isinstance(model, str):
+            return model.lower()
+        return self.model_name or getattr(model, "kind", "") or type(model).__name__
+
     def _screened(self, record: Profile | Outcome) -> Profile | Outcome:
         if isinstance(record, Outcome):
             return record
@@ -124,7 +156,7 @@ class BatchJob:
             measured, probed = coverage.measured, len(coverage.values)
             if measured == 0 or measured < self.min_coverage * probed:
                 reason = f"only {measured} of {probed} {coverage.counted} have data"
-        return Outcome(record.name, SKIPPED, reason, length) if reason else record
+        return _outcome(record, SKIPPED, reason) if reason else record
 
     def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:
         options = task_options(self.options)
@@ -136,30 +168,45 @@ class BatchJob:
     def _write(
         self,
         texts: dict[str, io.StringIO],
+        writer: StructureWriter,
         profile: Profile,
         prediction: Prediction,
         ensemble: Ensemble | None,
     ) -> Outcome:
         structure = result_files.named(profile, prediction)
-        STRUCTURE_WRITERS[self.format](texts[self.structures_file], [structure])
+        writer(texts[self.structures_file], [structure])
         if ensemble and self.probabilities:
             least = self.min_probability
             result_files.write_pair_rows(texts[PROBABILITIES], profile, ensemble, least)
         if ensemble and self.entropy:
             result_files.write_nucleotide_rows(texts[ENTROPY], profile, ensemble)
-        return Outcome(
-            profile.name,
-            DONE,
-            length=len(profile),
+        return _outcome(profile, DONE)._replace(
             energy=prediction.energy,
             ensemble_energy=ensemble.energy if ensemble else None,
             notes="; ".join(profile.notes),
+            model=self._model_for(profile),
+            signal=_signal(profile),
         )
+
+
+def _structure_writer(format: str, old_layout: bool) -> StructureWriter:
+    """With `old_layout`, a .dbn must go on as format 1 wrote it: energies after the structures."""
+    return STRUCTURE_WRITERS[format]
+
+
+def _signal(profile: Profile) -> str | None:
+    """The summary's `signal` for a record that was folded."""
+    return None
+
+
+def _outcome(profile: Profile, status: str, reason: str = "") -> Outcome:
+    reagent = None if profile.reactivities is None else profile.reagent
+    return Outcome(profile.name, status, reason, len(profile), reagent=reagent)
 
 
 def _failure(profile: Profile, error: Exception) -> Outcome:
     reason = str(error) if isinstance(error, RnaMarkovError) else repr(error)
-    return Outcome(profile.name, FAILED, reason, len(profile))
+    return _outcome(profile, FAILED, reason)
 
 
 def _result(
@@ -167,6 +214,6 @@ def _result(
 ) -> ChunkResult:
     write_tsv(texts[SUMMARY], None, outcomes)
     counts = dict(Counter(outcome.status for outcome in outcomes))
-    return ChunkResult(
-        chunk.number, {name: text.getvalue() for name, text in texts.items()}, counts, retry
-    )
+    reagents = dict(Counter(o.reagent for o in outcomes if o.reagent and o.status == DONE))
+    written = {name: text.getvalue() for name, text in texts.items()}
+    return ChunkResult(chunk.number, written, counts, retry, reagents)

@@ -1,6 +1,5 @@
 """Folding any number of records in bounded memory, in a way that can be resumed."""
 
-import errno
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -8,28 +7,35 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any, Unpack, cast
 
 from rnastructure_markov import __version__
 from rnastructure_markov.batch.chunks import DONE, FAILED, SKIPPED, BatchJob, Chunk, Outcome
-from rnastructure_markov.batch.store import BatchStore, open_store
-from rnastructure_markov.core.errors import InputError, RnaMarkovError
+from rnastructure_markov.batch.identity import VERSION, as_options, resolved_choices
+from rnastructure_markov.batch.store import SUMMARY, BatchStore, open_store
+from rnastructure_markov.core.errors import InputError, RnaMarkovError, warn
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.mapping import unordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work
 from rnastructure_markov.folding.options import check_number
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.output import NO_ROOM
+from rnastructure_markov.formats.protection import protecting_inputs, will_read
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
+from rnastructure_markov.formats.source import Source
 from rnastructure_markov.inputs.catalogue import opened
-from rnastructure_markov.inputs.fingerprints import content_of, describe
+from rnastructure_markov.inputs.fingerprints import content_of
 from rnastructure_markov.inputs.loading import Unloaded, try_profiles
 from rnastructure_markov.inputs.options import ReadOptions
 from rnastructure_markov.pipelines.folds import warn_of_idle_options
-from rnastructure_markov.probing.models import NAMED_MODELS, load_model, resolve_model
+from rnastructure_markov.probing.models import (
+    NAMED_MODELS,
+    load_model,
+    resolve_model,
+    takes_any_scale,
+)
 
 InputPath = str | os.PathLike[str]
-
-_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @dataclass(frozen=True)
@@ -82,6 +88,10 @@ class Batch:
         self._shape = None if shape is None else opened(shape)
         self._replicates = [opened(path) for path in reading.pop("replicates", ())]
         self._reading = reading
+        # What follows from the model is no part of the identity, since the model is.
+        self._any_scale = takes_any_scale(self._job.options.get("model"))
+        if reading.get("any_scale") in (None, self._any_scale):
+            reading.pop("any_scale", None)
         self._content = content_of(self._input, reading.get("reagent"))
 
     @property
@@ -102,9 +112,22 @@ class Batch:
         The work runs on threads, or on the workers of a Dask scheduler. `progress` is given the
         number of records finished.
         """
-        folder, job = Path(folder), self._job
+        with protecting_inputs():
+            return self._run(Path(folder), threads, scheduler, progress)
+
+    def _run(
+        self,
+        folder: Path,
+        threads: int | None,
+        scheduler: str | None,
+        progress: Callable[[int], None] | None,
+    ) -> BatchSummary:
+        job = self._job
         for source in (self._input, self._shape, *self._replicates):
-            if isinstance(source, Path) and folder.exists() and folder.samefile(source):
+            if isinstance(source, Source):
+                will_read(source.name)  # it was opened before this run began
+            elif source and folder.exists() and folder.samefile(source):
+                # A rerun would take the results for input.
                 raise InputError("the results can't go in a folder of input files", folder)
         # Reading the first chunk finds a wrong file or option before anything is written.
         chunks = self._chunks()
@@ -119,7 +142,7 @@ class Batch:
             tally = _Tally(progress)
             results = unordered_map(
                 job.run,
-                tally.unsaved(chunks, store),
+                tally.unsaved(chunks, store, job),
                 if_lost=job.give_up,
                 threads=threads,
                 scheduler=scheduler,
@@ -128,10 +151,18 @@ class Batch:
                 for result in results:
                     store.save(result)
                     tally.add(sum(result.counts.values()))
-            return _summary(store.join(tally.chunks), tally.resumed)
+            counts = store.join(tally.chunks)
+        if len(store.reagents) > 1:
+            shares = " and ".join(f"{n} as {r.upper()}" for r, n in sorted(store.reagents.items()))
+            warn(
+                f"the records got different reagents: {shares}; see the reagent column of "
+                f"{SUMMARY}, or set one for all with --reagent"
+            )
+        return _summary(counts, tally.resumed)
 
     def _chunks(self) -> Iterator[Chunk]:
-        reading = self._reading | {"replicates": self._replicates}
+        derived = cast(ReadOptions, {"any_scale": self._any_scale})
+        reading = derived | self._reading | {"replicates": self._replicates}
         records = map(_as_record, try_profiles(self._input, self._shape, **reading))
         groups = chunks_of_work(
             self._job.costliest_job,
@@ -144,13 +175,16 @@ class Batch:
     def _identity(self) -> dict[str, Any]:
         job = dict(vars(self._job))
         settings = {**job.pop("options"), **job.pop("choice"), **job, **self._reading}
+        settings.pop("model_name")
+        model, pseudoknots = settings.pop("model", None), settings.pop("pseudoknots", None)
         return {
-            "program version": __version__,
+            VERSION: __version__,
             "input": self._content.checksum,
             "--shape": self._shape
             and content_of(self._shape, self._reading.get("reagent")).checksum,
             "--replicate": [content_of(source).checksum for source in self._replicates],
-            **{f"--{key.replace('_', '-')}": describe(value) for key, value in settings.items()},
+            **as_options(settings),
+            **resolved_choices(model, pseudoknots, self._reading.get("reagent")),
         }
 
 
@@ -161,14 +195,14 @@ class _Tally:
         self.chunks = self.resumed = self._records = 0
         self._progress = progress
 
-    def unsaved(self, chunks: Iterator[Chunk], store: BatchStore) -> Iterator[Chunk]:
+    def unsaved(self, chunks: Iterator[Chunk], store: BatchStore, job: BatchJob) -> Iterator[Chunk]:
         for chunk in chunks:
             self.chunks += 1
-            if store.has(chunk.number):
+            if (saved := store.saved(chunk.number)) and job.can_reuse(saved, chunk):
                 self.resumed += len(chunk.records)
                 self.add(len(chunk.records))
             else:
-                yield chunk
+                yield chunk._replace(old_layout=store.old_layout)
 
     def add(self, records: int) -> None:
         self._records += records
@@ -186,7 +220,7 @@ def _advice_if_full(folder: Path) -> Iterator[None]:
         yield
     except (OSError, InputError) as error:
         cause = error if isinstance(error, OSError) else error.__context__
-        if not (isinstance(cause, OSError) and cause.errno in _NO_ROOM):
+        if not (isinstance(cause, OSError) and cause.errno in NO_ROOM):
             raise
         raise RnaMarkovError(
             f"{folder}: {cause.strerror}. Saved results are kept: make room, and run the same "
@@ -212,6 +246,7 @@ def _checked(job: BatchJob, reagent: str | None) -> BatchJob:
     model = options.get("model")
     if isinstance(model, str | os.PathLike) and str(model).lower() not in NAMED_MODELS:
         options["model"] = load_model(model)  # workers may not see the file, and it may change
+        job = replace(job, model_name=job.model_name or Path(model).name)
     if reagent:
         resolve_model(options.get("model"), reagent)
     trial = options | {"model": "none", "constraints": None, "offsets": None}

@@ -19,8 +19,7 @@ from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.options import EnergyOptions, Settings
-from rnastructure_markov.formats.output import refuse_same_file
-from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.source import Source, legible
 from rnastructure_markov.inputs import catalogue
 from rnastructure_markov.inputs.fingerprints import content_of
 from rnastructure_markov.inputs.loading import load_profile
@@ -93,12 +92,18 @@ def command(
     )
 
     from rnastructure_markov.pipelines.analysis import analyse
-    from rnastructure_markov.report.analysis_files import FILE_NAMES, PAGE, write_analysis
+    from rnastructure_markov.report.analysis_files import PAGE, report_folder, write_analysis
 
-    _check_paths(paths, output, FILE_NAMES)
+    formats = list(dict.fromkeys(pictures or (PictureFormat.SVG, PictureFormat.PDF)))
+    folder = report_folder(output, formats)
     known = read_reference(profile, opened[reference]) if reference else None
     work = partial(
-        analyse, method=method, criteria=criteria, model_name=model, rival=against, reference=known
+        analyse,
+        method=method,
+        criteria=criteria,
+        model_name=model and legible(model),
+        rival=against,
+        reference=known,
     )
     [(_, analysis)] = one_by_one(work, [profile], options)
     for message in analysis.notes[len(profile.notes) :]:
@@ -111,23 +116,14 @@ def command(
     used = [_input_record(role, path, opened.get(path)) for role, path in data + settings if path]
     chosen = dict(_flattened(reading, folding, choice, regions))
     chosen |= _settled(profile, options, model) | {"max-distance": analysis.genome.max_distance}
-    formats = list(dict.fromkeys(pictures or (PictureFormat.SVG, PictureFormat.PDF)))
     with progress_bar("drawing") as report:
-        write_analysis(output, analysis, formats, used, chosen, report)
+        write_analysis(folder, analysis, formats, used, chosen, report)
     note(f"wrote {output / PAGE}")
-
-
-def _check_paths(inputs: list[str], folder: Path, names: tuple[str, ...]) -> None:
-    """Refuse, before any work, what would fail or lose data after it."""
-    if folder.exists() and not folder.is_dir():
-        raise InputError("this is a file; -o names the folder for the report", folder)
-    for name in names:
-        refuse_same_file(folder / name, inputs)
 
 
 def _input_record(role: str, path: str, source: Source | Path | None) -> dict[str, str]:
     # Reports get published, so they name files without their folders.
-    name = "standard input" if path == "-" else Path(path).absolute().name
+    name = "standard input" if path == "-" else legible(Path(path).absolute().name)
     checksum = content_of(source).checksum if source else "unknown: read from a pipe"
     return {"role": role, "file": name, "sha256": checksum}
 
@@ -138,7 +134,7 @@ def _flattened(*groups: Any) -> Iterator[tuple[str, object]]:
         for name, value in vars(group).items():
             if dataclasses.is_dataclass(value):
                 yield from _flattened(value)
-            elif name not in ("shape", "replicate", "constraints", "threads"):
+            elif name not in ("shape", "replicate", "constraints", "threads", "any_scale"):
                 yield name.replace("_", "-"), value.value if isinstance(value, Enum) else value
 
 
@@ -147,7 +143,7 @@ def _settled(profile: Profile, options: EnergyOptions, name: str | None) -> dict
     model = resolve_model(options.get("model"), profile.reagent)
     return {
         "reagent": profile.reagent,
-        "model": Path(name or DEFAULT_MODELS[profile.reagent]).name,
+        "model": legible(Path(name or DEFAULT_MODELS[profile.reagent]).name),
         **model.report_settings(),
         "slope": options.get("slope", Settings().slope),
         "intercept": options.get("intercept", Settings().intercept),

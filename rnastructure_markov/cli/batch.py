@@ -1,11 +1,13 @@
 """`rnamarkov batch`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from rnastructure_markov.batch.chunks import SUMMARY, BatchJob
+from rnastructure_markov.batch.chunks import BatchJob
 from rnastructure_markov.batch.runner import Batch
+from rnastructure_markov.batch.store import SUMMARY
 from rnastructure_markov.cli.energy_options import Choice, Folding, SchedulerOption
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
@@ -48,7 +50,7 @@ def command(
     """Fold a whole transcriptome; a rerun resumes.
 
     INPUT is a file of many records, or a folder with files for each. DIR/summary.tsv accounts for
-    every record. The exit status is 1 if any failed.
+    every record. The exit status is 1 if any failed, or none was folded.
 
     \b
     Examples:
@@ -65,6 +67,7 @@ def command(
         min_probability=min_probability,
         min_coverage=min_coverage,
         max_length=max_length,
+        model_name=Path(folding.energy.probing.model or "").name,
     )
     batch = Batch(inputs.input, inputs.reading.shape, job, **inputs.reading.options())
     with progress_bar("records", batch.expected_records) as report:
@@ -74,5 +77,7 @@ def command(
         f"{summary.done} done, {summary.skipped} skipped, {summary.failed} failed{resumed}; "
         f"see {output / SUMMARY}"
     )
-    if summary.failed:
+    if not summary.done:
+        note("error: no record was folded; the summary gives the reasons")
+    if summary.failed or not summary.done:
         raise typer.Exit(SOME_FAILED)

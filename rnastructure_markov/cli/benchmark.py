@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from rnastructure_markov.analysis.benchmarking import Benchmark
     from rnastructure_markov.folding.external import ExternalFold
 
+TABLES = ("summary", "comparisons", "families", "parameters", "rnas")
+
 
 @dataclass(frozen=True)
 class ExternalOptions:
@@ -80,6 +82,7 @@ def command(
     if pretrained and (threshold or scale):
         raise InputError("--threshold and --lambda are values to tune; --pretrained tunes nothing")
     engine = Engine(external.program(), threads, scheduler)
+    output = results.claim("benchmark", *TABLES)
     dataset = source.load()
     with progress_bar("Folding") as progress:
         scores = benchmark(
@@ -94,7 +97,7 @@ def command(
     if pretrained:
         note("Pretrained models were not cross-validated: they may have seen these families.")
     heading = f"F1 (%) of {len(dataset)} RNAs, averaged over {len(dataset.families)} families"
-    results.emit(
+    output.emit(
         scores.tables,
         _as_text(scores, heading),
         models=scores.summary.set_index("model")[COLUMNS].to_dict("index"),

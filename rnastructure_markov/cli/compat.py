@@ -6,17 +6,21 @@ from typing import Annotated
 
 import typer
 
+from rnastructure_markov.cli.checked_command import CheckedCommand
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.compat import install as installer
 
 command = typer.Typer(help="Stand in for RNAstructure in other pipelines.", no_args_is_help=True)
 
 
-@command.command()
+@command.command(cls=CheckedCommand)
 def install(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="The folder for the programs.")],
     model: Annotated[
-        str, typer.Option(help="The model for SHAPE data: a name, such as markov, or a file.")
+        str,
+        typer.Option(
+            metavar="NAME|FILE", help="The model for SHAPE data: a name, such as markov, or a file."
+        ),
     ] = "deigan",
 ) -> None:
     """Write Fold, partition and RNAstructure's other programs, and print the shell's settings."""

@@ -11,7 +11,8 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.dp import read_dp, write_dp
-from rnastructure_markov.formats.output import FileNamer, atomic_write, refuse_same_file
+from rnastructure_markov.formats.output import FileNamer, atomic_write
+from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.formats.records import NamedStructure, structures_in
 from rnastructure_markov.formats.registry import (
     STRUCTURE_WRITERS,
@@ -57,14 +58,14 @@ def command(
     if kind in SEQUENCE_WRITERS:
         _refuse_options(kind, reading, "record", "region", "column")
         options["sequence_only"] = True
-        _write(inputs, output, kind, SEQUENCE_WRITERS[kind], load_profiles(inputs.input, **options))
+        _write(output, kind, SEQUENCE_WRITERS[kind], load_profiles(inputs.input, **options))
     elif kind in PROFILE_WRITERS:
         options.update({"keep_unit_scale": True, "need_sequence": kind in _WITH_LETTERS})
         profiles = map(_with_data, load_profiles(inputs.input, reading.shape, **options))
-        _write(inputs, output, kind, PROFILE_WRITERS[kind], profiles)
+        _write(output, kind, PROFILE_WRITERS[kind], profiles)
     elif kind in STRUCTURE_WRITERS:
         _refuse_options(kind, reading, "record")
-        _write(inputs, output, kind, STRUCTURE_WRITERS[kind], _structures(inputs.input, reading))
+        _write(output, kind, STRUCTURE_WRITERS[kind], _structures(inputs.input, reading))
     else:
         _refuse_options(kind, reading, "record")
         source = Source(inputs.input)
@@ -94,7 +95,6 @@ def _structures(path: str, reading: Reading) -> Iterator[NamedStructure]:
 
 
 def _write(
-    inputs: Inputs,
     output: str | None,
     kind: str,
     writer: Callable[[TextIO, Iterable[Entry]], None],
@@ -105,8 +105,7 @@ def _write(
             writer(handle, entries)
         return
     stem_for = FileNamer()
-    for entry in entries:
-        Path(output).mkdir(parents=True, exist_ok=True)
-        refuse_same_file(path := Path(output, f"{stem_for(entry.name)}.{kind}"), inputs.files)
-        with atomic_write(path) as handle:
-            writer(handle, [entry])
+    with OutputFolder(output, "convert").claim() as folder:
+        for entry in entries:
+            with folder.write(f"{stem_for(entry.name)}.{kind}") as handle:
+                writer(handle, [entry])

@@ -5,14 +5,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from rnastructure_markov.cli.dataset_options import check_folder
+from rnastructure_markov.cli.checked_command import CheckedCommand
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.cli.progress import progress_bar
+from rnastructure_markov.formats.output_folder import OutputFolder
 
 command = typer.Typer(help="Get published datasets.", no_args_is_help=True)
 
 
-@command.command()
+@command.command(cls=CheckedCommand)
 def fetch(
     name: Annotated[Literal["weeks"], typer.Argument(help="The paper's benchmark.")],
     output: Annotated[
@@ -28,11 +29,13 @@ def fetch(
 ) -> None:
     """Download a dataset, check its checksums, and print the folder that holds it."""
     from rnastructure_markov.datasets import weeks
-    from rnastructure_markov.datasets.saving import save_dataset
+    from rnastructure_markov.datasets.saving import COMMAND, dataset_file_names, save_dataset
 
     cache = cache or weeks.default_cache()
     output = output or cache / name
-    check_folder(output)
+    # Files that the first release left in the cache can be told only from the download.
+    names = [] if output == cache / name else dataset_file_names(weeks.weeks_lengths())
+    OutputFolder(output, COMMAND).claim(names)
     note(weeks.LICENCE)
     with progress_bar("Downloading") as progress:
         dataset = weeks.fetch_weeks(

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from rnastructure_markov.cli.input_options import NormaliseOption, ReagentOption
+from rnastructure_markov.cli.model_scale import AnyScale
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.formats.table.writing import write_tsv
 
 if TYPE_CHECKING:
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 
 Families = Annotated[
     Path | None,
-    typer.Option(help="A table of name and family. [default: the folder's families.tsv]"),
+    typer.Option(
+        metavar="FILE", help="A table of name and family. [default: the folder's families.tsv]"
+    ),
 ]
 Nesting = Annotated[
     Literal["energy", "pairs"] | None,
@@ -49,6 +52,7 @@ class DatasetOptions:
     nesting: Nesting = None
     normalise: NormaliseOption = "auto"
     reagent: ReagentOption = None
+    any_scale: AnyScale = None
 
     def load(self) -> "Dataset":
         from rnastructure_markov.datasets.loading import load_dataset
@@ -59,6 +63,7 @@ class DatasetOptions:
             nesting=self.nesting,
             normalise=self.normalise,
             reagent=self.reagent,
+            any_scale=self.any_scale,
         )
 
 
@@ -73,13 +78,25 @@ class TableOptions:
     def __post_init__(self) -> None:
         if self.as_json and self.as_tsv:
             raise InputError("choose --json or --tsv")
-        if self.output:
-            check_folder(self.output)
+
+    def claim(self, command: str, *tables: str) -> "TableOutput":
+        """Refuse, before the work, a folder in which these tables can't be saved."""
+        names = table_files(tables)
+        folder = OutputFolder(self.output, command).claim(names) if self.output else None
+        return TableOutput(folder, self.as_json, self.as_tsv)
+
+
+@dataclass(frozen=True)
+class TableOutput:
+    folder: OutputFolder | None
+    as_json: bool
+    as_tsv: bool
 
     def emit(self, tables: Mapping[str, "pd.DataFrame"], text: str, **fields: Any) -> None:
         """Save the tables; print `text`, the first table, or JSON with `fields` and every table."""
-        if self.output:
-            save_tables(tables, self.output)
+        if self.folder:
+            with self.folder:
+                save_tables(tables, self.folder)
         if self.as_json:
             print(json.dumps(fields | {name: _records(table) for name, table in tables.items()}))
         elif self.as_tsv:
@@ -89,21 +106,13 @@ class TableOptions:
             print(text)
 
 
-def check_folder(folder: Path) -> None:
-    """Refuse a folder that can't be written now, rather than after the work."""
-    from tempfile import TemporaryFile
-
-    existing = next(path for path in (folder, *folder.absolute().parents) if path.exists())
-    try:
-        TemporaryFile(dir=existing).close()
-    except OSError as error:
-        raise InputError(f"can't be written as a folder: {error.strerror}", folder) from None
+def table_files(tables: Iterable[str]) -> list[str]:
+    return [f"{name}.tsv" for name in tables]
 
 
-def save_tables(tables: Mapping[str, "pd.DataFrame"], folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for name, table in tables.items():
-        with atomic_write(folder / f"{name}.tsv") as handle:
+def save_tables(tables: Mapping[str, "pd.DataFrame"], folder: OutputFolder) -> None:
+    for name, table in zip(table_files(tables), tables.values(), strict=True):
+        with folder.write(name) as handle:
             write_tsv(handle, list(table.columns), table.itertuples(index=False))
 
 

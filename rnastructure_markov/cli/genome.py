@@ -9,9 +9,10 @@ from rnastructure_markov.cli.output_options import FolderOption
 from rnastructure_markov.cli.region_options import Regions
 from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.formats.output import FileNamer, refuse_same_file
+from rnastructure_markov.formats.output import safe_file_names
+from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.pipelines.genome import Genome, fold_genome
-from rnastructure_markov.pipelines.result_files import genome_writers, write_genome_files
+from rnastructure_markov.pipelines.result_files import GENOME_ENDINGS, write_genome_files
 
 
 def _summary(profile: Profile, genome: Genome) -> str:
@@ -36,10 +37,9 @@ def command(
     criteria, method, options = regions.criteria(), choice.options(), folding.options()
     profiles = list(inputs.profiles())  # a fault in the last segment shows before the first folds
     work = partial(fold_genome, criteria=criteria, **method)
-    stem_for = FileNamer()
-    for profile, genome in one_by_one(work, profiles, options):
-        stem = stem_for(profile.name.partition(" ")[0])
-        for ending in genome_writers(genome):
-            refuse_same_file(output / f"{stem}.{ending}", inputs.files)
-        write_genome_files(output, stem, genome)
-        note(_summary(profile, genome))
+    stems = safe_file_names(profile.name.partition(" ")[0] for profile in profiles)
+    names = (f"{stem}.{ending}" for stem in stems for ending in GENOME_ENDINGS)
+    with OutputFolder(output, "genome").claim(names) as folder:
+        for stem, (profile, genome) in zip(stems, one_by_one(work, profiles, options), strict=True):
+            write_genome_files(folder, stem, genome)
+            note(_summary(profile, genome))

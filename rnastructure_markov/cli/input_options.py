@@ -6,6 +6,7 @@ from typing import Annotated, cast
 
 import typer
 
+from rnastructure_markov.cli.model_scale import AnyScale
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.formats.records import reagent_kind
 from rnastructure_markov.formats.registry import FORMATS
@@ -94,6 +95,7 @@ class Reading:
             help="Ignore the reactivities here, as under a primer. May be repeated.",
         ),
     ] = None
+    any_scale: AnyScale = None
 
     def options(self) -> ReadOptions:
         """The keyword options of `load_profiles`."""
@@ -114,10 +116,6 @@ class Inputs:
         ),
     ]
     reading: Reading
-
-    @property
-    def files(self) -> list[str | None]:
-        return [self.input, self.reading.shape, *(self.reading.replicate or ())]
 
     def profiles(self) -> Iterator[Profile]:
         """Yield each profile; raise at the first bad one."""

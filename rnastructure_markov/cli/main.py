@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from rnastructure_markov import __version__
+from rnastructure_markov.cli.checked_command import CheckedCommand
 from rnastructure_markov.cli.messages import plain_messages
 from rnastructure_markov.cli.option_groups import expand_option_groups
 
@@ -65,7 +66,7 @@ def build_app(names: Iterable[str]) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(expand_option_groups(command))
+            app.command(name, cls=CheckedCommand)(expand_option_groups(command))
     return app
 
 

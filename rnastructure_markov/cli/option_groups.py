@@ -16,13 +16,12 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from rnastructure_markov.formats.output import refuse_same_file
 
-# The parameters, of any command, that can name a file which -o must not replace.
-_INPUT_FILES = (
-    *("input", "shape", "replicate", "constraints", "model", "against"),
-    *("structure", "reference", "dataset", "families", "file", "sequence"),
-)
+@dataclasses.dataclass(frozen=True)
+class Derived:
+    """Annotates a field that is no option, but follows from the values of all the options."""
+
+    compute: Callable[[Mapping[str, Any]], Any]
 
 
 @functools.cache
@@ -34,36 +33,34 @@ def _is_group(parameter: inspect.Parameter) -> bool:
     return isinstance(parameter.annotation, type) and dataclasses.is_dataclass(parameter.annotation)
 
 
+def _derivation(parameter: inspect.Parameter) -> Derived | None:
+    marks = getattr(parameter.annotation, "__metadata__", ())
+    return next((mark for mark in marks if isinstance(mark, Derived)), None)
+
+
 def _flatten(target: Callable[..., Any]) -> Iterator[inspect.Parameter]:
     for parameter in _parameters(target):
         if _is_group(parameter):
             yield from _flatten(parameter.annotation)
-        else:
+        elif not _derivation(parameter):
             yield parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY)
 
 
 def _call(target: Callable[..., Any], values: Mapping[str, Any]) -> Any:
-    return target(
-        **{
-            parameter.name: _call(parameter.annotation, values)
-            if _is_group(parameter)
-            else values[parameter.name]
-            for parameter in _parameters(target)
-        }
-    )
+    return target(**{each.name: _value(each, values) for each in _parameters(target)})
 
 
-def _listed(value: Any) -> list[Any]:
-    return list(value) if isinstance(value, list | tuple) else [value] if value else []
+def _value(parameter: inspect.Parameter, values: Mapping[str, Any]) -> Any:
+    if _is_group(parameter):
+        return _call(parameter.annotation, values)
+    derived = _derivation(parameter)
+    return derived.compute(values) if derived else values[parameter.name]
 
 
 def expand_option_groups(command: Callable[..., None]) -> Callable[..., None]:
     """Return the command with the flat signature that typer reads."""
 
     def expanded(**values: Any) -> None:
-        inputs = [path for name in _INPUT_FILES for path in _listed(values.get(name))]
-        for output in _listed(values.get("output")):
-            refuse_same_file(output, inputs)
         _call(command, values)
 
     parameters = list(_flatten(command))

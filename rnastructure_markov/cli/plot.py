@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from rnastructure_markov.cli.analyze import AgainstOption, ReferenceOption
+from rnastructure_markov.cli.checked_command import CheckedCommand
 from rnastructure_markov.cli.energy_options import Choice, Energy, Folding, Model
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
@@ -19,6 +20,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.source import legible
 from rnastructure_markov.inputs.structures import (
     profile_with_structure,
     read_reference,
@@ -74,11 +76,13 @@ class Canvas:
 
     def draw(self, plot: Callable[..., "Picture"], *args: Any, **kw: Any) -> None:
         """Call a plotting function with the title, and save its picture."""
-        plot(*args, title=self.title, **kw).save(self.output)
+        plot(*args, title=self.title and legible(self.title), **kw).save(self.output)
 
 
 def _subcommand(function: Callable[..., None]) -> Callable[..., None]:
-    return command.command(function.__name__.lstrip("_"))(expand_option_groups(function))
+    return command.command(function.__name__.lstrip("_"), cls=CheckedCommand)(
+        expand_option_groups(function)
+    )
 
 
 def _run(

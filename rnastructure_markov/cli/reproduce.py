@@ -1,22 +1,30 @@
 """rnamarkov reproduce"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, cast
 
 import typer
 
+from rnastructure_markov.cli import benchmark, classify, stats, tetraloops
 from rnastructure_markov.cli.dataset_options import (
     DatasetOptions,
     Families,
     Nesting,
-    check_folder,
     save_tables,
+    table_files,
 )
 from rnastructure_markov.cli.energy_options import SeedOption, ThreadsOption
 from rnastructure_markov.cli.input_options import NormaliseOption, ReagentOption
 from rnastructure_markov.cli.messages import note
 from rnastructure_markov.cli.progress import progress_bar
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.model_file import format_model_file
+from rnastructure_markov.formats.output_folder import OutputFolder
+
+PAGE, MODEL = "report.html", "model.json"
+TABLES = (
+    *("table1", "table2", *stats.TABLES, *classify.TABLES, *tetraloops.TABLES),
+    *(f"benchmark_{name}" for name in benchmark.TABLES),
+)
 
 
 def command(
@@ -41,11 +49,14 @@ def command(
     from rnastructure_markov.analysis.reproduction import reproduce
     from rnastructure_markov.datasets import weeks
     from rnastructure_markov.datasets.saving import save_dataset
-    from rnastructure_markov.probing.models import save_model
-    from rnastructure_markov.probing.table_folders import export_tables
+    from rnastructure_markov.probing.markov import MarkovModel
+    from rnastructure_markov.probing.models import as_markov
+    from rnastructure_markov.probing.table_folders import table_writers
     from rnastructure_markov.report.paper import paper_page, paper_tables
 
-    check_folder(output)
+    shipped = cast(MarkovModel, as_markov("markov"))  # a trained model has the same tables
+    names = [PAGE, MODEL, *table_files(TABLES), *table_writers(shipped.tables)]
+    folder = OutputFolder(output, "reproduce").claim(names)
     if dataset is None:
         note(weeks.LICENCE)
         dataset = weeks.default_cache() / "weeks"
@@ -56,10 +67,11 @@ def command(
         results = reproduce(
             rnas, quick=quick, seed=seed, engine=Engine(threads=threads), progress=progress
         )
-    save_tables(paper_tables(results), output)
-    save_model(results.model, output / "model.json")
-    export_tables(results.model.tables, output)
-    page = paper_page(results)
-    with atomic_write(output / "report.html") as handle:
-        handle.write(page)
-    print(output / "report.html")
+    with folder:
+        save_tables(paper_tables(results), folder)
+        folder.write_each(table_writers(results.model.tables))
+        with folder.write(MODEL) as handle:
+            handle.write(format_model_file(results.model.kind, results.model.to_dict()))
+        with folder.write(PAGE) as handle:
+            handle.write(paper_page(results))
+    print(output / PAGE)

@@ -18,9 +18,10 @@ def command(
     """Give the sensitivity, PPV and F1 of predicted structures, flexible and exact."""
     from rnastructure_markov.interpret.file_scores import score_files
 
+    output = results.claim("score", "scores")
     scores = score_files(predicted, reference, nested=nested)
     shown = scores.set_axis(
         [name.replace("sensitivity", "sens") for name in scores.columns], axis=1
     )
     title = "Scores (%); flexible lets one end of a pair slip by one nucleotide"
-    results.emit({"scores": scores}, titled(title, shown, 2))
+    output.emit({"scores": scores}, titled(title, shown, 2))

@@ -13,6 +13,8 @@ from rnastructure_markov.cli.dataset_options import (
 from rnastructure_markov.cli.energy_options import SeedOption
 from rnastructure_markov.cli.progress import progress_bar
 
+TABLES = ("transitions", "positions", "permutations")
+
 
 def command(
     source: DatasetOptions,
@@ -27,6 +29,7 @@ def command(
     """Estimate how states depend on their neighbours, by motif, threshold and position."""
     from rnastructure_markov.analysis import transitions
 
+    output = results.claim("stats", *TABLES)
     dataset = source.load()
     thresholds = sorted({*transitions.THRESHOLD_SWEEP, threshold})
     tables = {
@@ -45,4 +48,4 @@ def command(
     for name, title in titles.items():
         rows = tables[name].set_index(["scheme", "threshold"])
         shown.append(titled(title, rows[rows.index.isin([(scheme, threshold)])]))
-    results.emit(tables, "\n\n".join(shown))
+    output.emit(tables, "\n\n".join(shown))

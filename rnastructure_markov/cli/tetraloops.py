@@ -9,13 +9,19 @@ from rnastructure_markov.cli.energy_options import ThreadsOption
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.core.errors import InputError
 
+TABLES = ("tetraloop_tests", "tetraloop_profiles", "tetraloop_grid")
+
 
 def command(
     source: DatasetOptions,
     results: TableOptions,
     grid: Annotated[bool, typer.Option(help="Fold the dataset at each α and β.")] = True,
     model: Annotated[
-        str, typer.Option(help="The Markov model that the term is added to: a name or a file.")
+        str,
+        typer.Option(
+            metavar="NAME|FILE",
+            help="The Markov model that the term is added to: a name or a file.",
+        ),
     ] = "markov",
     alpha: Annotated[
         list[float] | None, typer.Option(help="An α to try; repeatable. [default: -1 to 1]")
@@ -33,6 +39,7 @@ def command(
 
     if not (base := as_markov(model)):
         raise InputError(f"the tetraloop term needs a Markov model, not {model}")
+    output = results.claim("tetraloops", *TABLES[: 3 if grid else 2])
     dataset = source.load()
     tests, profiles = position_tests(dataset), position_profiles(dataset)
     tables = {"tetraloop_tests": tests, "tetraloop_profiles": profiles}
@@ -51,4 +58,4 @@ def command(
                 progress=progress,
             )
         shown.append(titled("F1 (%) with the term α + β·diff; no family is held out", scores, 2))
-    results.emit(tables, "\n\n".join(shown))
+    output.emit(tables, "\n\n".join(shown))

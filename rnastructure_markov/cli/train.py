@@ -19,7 +19,7 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The model file. [default: print it]")
     ] = None,
-    kind: Annotated[
+    model: Annotated[
         Literal["markov", "learned"],
         typer.Option(
             "--model", case_sensitive=False, help="The options below are the Markov model's."
@@ -45,7 +45,7 @@ def command(
     from rnastructure_markov.analysis.learned_training import train_learned
     from rnastructure_markov.analysis.training import train
 
-    if kind == "learned":
+    if model == "learned":
         defaults = (DEFAULT_THRESHOLD, DEFAULT_SCALE, "first-order", "in")
         if (threshold, scale, variant, loops) != defaults:
             raise InputError("t, λ, the variant and the loop scheme need --model markov")
@@ -60,6 +60,6 @@ def command(
         )
         return
     dataset = source.load()
-    model = replace(train(dataset, threshold=threshold), scale=scale, variant=variant, loops=loops)
-    save_model(model, output)
+    markov = replace(train(dataset, threshold=threshold), scale=scale, variant=variant, loops=loops)
+    save_model(markov, output)
     note(f"Trained on {len(dataset)} RNAs, {sum(map(len, dataset)):,} nucleotides")

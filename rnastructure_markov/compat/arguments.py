@@ -38,6 +38,11 @@ def _key(name: str) -> str:
     return name.lstrip("-").lower()
 
 
+def input_file(text: str) -> str:
+    """The converter of a flag that names a file to read. Such a flag can't be repeated."""
+    return text
+
+
 def number(lowest: float = -math.inf, highest: float = math.inf, whole: bool = False) -> Converter:
     """Return a converter for finite numbers within bounds."""
 
@@ -100,6 +105,10 @@ class Program(NamedTuple):
                 values[flag.attribute] = True
             elif (text := next(remaining, None)) is None:
                 raise InputError(f"{word} needs a value")
+            elif flag.convert is input_file and values[flag.attribute] is not None:
+                probing = flag.attribute in ("shape", "dms")
+                advice = "; `rnamarkov fold` averages files with --replicate" * probing
+                raise InputError(f"{word} was given twice, and takes one file{advice}")
             else:
                 try:
                     values[flag.attribute] = flag.convert(text)

@@ -4,7 +4,7 @@ import os
 
 import numpy as np
 
-from rnastructure_markov.compat.arguments import Arguments, Flag, choice, count, number
+from rnastructure_markov.compat.arguments import Arguments, Flag, choice, count, input_file, number
 from rnastructure_markov.compat.model_flags import MODEL_FLAGS, chosen_model
 from rnastructure_markov.compat.restraints import Restraints
 from rnastructure_markov.core.arrays import FloatArray
@@ -34,20 +34,20 @@ TEMPERATURE = Flag("-t --temperature", "In kelvin.", _kelvin, 310.15)
 ALPHABET = Flag("-a --alphabet", "Only rna is supported.", choice("rna"))
 ENERGY_FLAGS = (
     TEMPERATURE,
-    Flag("-sh --SHAPE", "A file of positions and normalised SHAPE reactivities.", str),
+    Flag("-sh --SHAPE", "A file of positions and normalised SHAPE reactivities.", input_file),
     Flag("-sm --SHAPEslope", "Deigan's slope, in kcal/mol.", number(), 1.8),
     Flag("-si --SHAPEintercept", "Deigan's intercept, in kcal/mol.", number(), -0.6),
     Flag("-usm --unpairedSHAPEslope", "The slope for unpaired nucleotides.", number(), 0.0),
     Flag("-usi --unpairedSHAPEintercept", "The intercept for them.", number(), 0.0),
-    Flag("--DMS", "A file of DMS reactivities, for this package's DMS model.", str),
-    Flag("-dso --doubleOffset", "A file of kcal/mol for nucleotides in stacks.", str),
-    Flag("-sso --singleOffset", "A file of kcal/mol for unpaired nucleotides.", str),
+    Flag("--DMS", "A file of DMS reactivities, for this package's DMS model.", input_file),
+    Flag("-dso --doubleOffset", "A file of kcal/mol for nucleotides in stacks.", input_file),
+    Flag("-sso --singleOffset", "A file of kcal/mol for unpaired nucleotides.", input_file),
     *MODEL_FLAGS,
     ALPHABET,
     Flag("--warn --warnings", "on, err (both to standard error), off.", choice("on", "err", "off")),
 )
 SEARCH_FLAGS = (
-    Flag("-c --constraint", "A constraint file.", str),
+    Flag("-c --constraint", "A constraint file.", input_file),
     Flag("-md --maxdistance", "Pairs i, j need j - i below this.", count(1)),
     Flag("-l --loop", "The largest internal loop or bulge.", count(0, LARGEST_MAX_LOOP), 30),
     Flag("-i --isolated", "Allow isolated pairs."),

@@ -1,14 +1,14 @@
 """Writing the folder of launchers that goes first on PATH."""
 
 import os
+import re
 import shlex
 import sys
 from itertools import product
 from pathlib import Path
 
 from rnastructure_markov.compat.programs import PROGRAMS
-from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.probing.models import NAMED_MODELS, resolve_model
 
 DATA_FOLDER = "data_tables"
@@ -30,23 +30,20 @@ def install(folder: str | os.PathLike[str], model: str = "deigan") -> list[Path]
     resolve_model(model)
     model = model.lower() if model.lower() in NAMED_MODELS else str(Path(model).resolve())
     root = Path(folder)
-    launchers = {root / name: _launcher(name, model) for name in PROGRAMS}
-    tables = {root / DATA_FOLDER / name: _SIGNATURE + _PLACEHOLDER for name in _data_file_names()}
-    if foreign := [path for path in launchers | tables if _is_foreign(path)]:
-        more = f", nor {len(foreign) - 1} more of the files in the way" * (len(foreign) > 1)
-        raise InputError(
-            f"`rnamarkov compat install` didn't write this file{more}. Nothing was changed; "
-            "choose another folder",
-            foreign[0],
-        )
-    (root / DATA_FOLDER).mkdir(parents=True, exist_ok=True)
-    for path, text in (launchers | tables).items():
-        with atomic_write(path) as handle:
-            handle.write(text)
+    texts = {name: _launcher(name, model) for name in PROGRAMS}
+    texts |= {f"{DATA_FOLDER}/{name}": _SIGNATURE + _PLACEHOLDER for name in _data_file_names()}
+    output = OutputFolder(
+        root, "compat install", unrecorded=lambda: (n for n in texts if _is_untouched(root / n))
+    )
+    with output.claim(texts):
+        for name, text in texts.items():
+            with output.write(name, binary=True) as handle:
+                handle.write(os.fsencode(text))  # it holds paths, which need not be UTF-8
+    launchers = [root / name for name in PROGRAMS]
     for path in launchers:
         mode = path.stat().st_mode
         path.chmod(mode | (mode & 0o444) >> 2)  # whoever may read it may run it
-    return list(launchers)
+    return launchers
 
 
 def _launcher(name: str, model: str) -> str:
@@ -55,11 +52,15 @@ def _launcher(name: str, model: str) -> str:
     return f'#!/bin/sh\n{_SIGNATURE}exec {command} "$@"\n'
 
 
-def _is_foreign(path: Path) -> bool:
-    if path.is_symlink() or not path.is_file():
-        return os.path.lexists(path)
+def _is_untouched(path: Path) -> bool:
+    """Whether a file is just as the first release wrote it, which kept no record."""
+    if not path.is_file():
+        return False
     with path.open("rb") as file:
-        return _SIGNATURE.encode() not in file.read(200)
+        text = os.fsdecode(file.read(1 << 14))
+    command = r"""exec ('.+'|\S+) -P -m rnastructure_markov\.compat \S+ ('.+'|\S+) "\$@"\n"""
+    launcher = re.escape(f"#!/bin/sh\n{_SIGNATURE}") + command
+    return text == _SIGNATURE + _PLACEHOLDER or re.fullmatch(launcher, text) is not None
 
 
 def _data_file_names() -> list[str]:

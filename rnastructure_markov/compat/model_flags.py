@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from rnastructure_markov.compat.arguments import Arguments, Flag, choice, number
+from rnastructure_markov.compat.arguments import Arguments, Flag, choice, input_file, number
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.probing.markov import VARIANTS, MarkovModel
 from rnastructure_markov.probing.models import as_markov, resolve_model
@@ -14,22 +14,22 @@ from rnastructure_markov.probing.terms import EnergyTerms, ProbingModel
 
 # The authors' flag for each (scheme, kind) of table.
 _TABLES = {
-    ("in", "first-order"): Flag("--mc-matrix-a", "The first-order IN table, as CSV.", str),
-    ("in", "dropend"): Flag("--mc-matrix-b", "The Dropend IN table.", str),
-    ("pu", "first-order"): Flag("--mc-pu-matrix-a", "The first-order PU table.", str),
-    ("pu", "dropend"): Flag("--mc-pu-matrix-b", "The Dropend PU table.", str),
+    ("in", "first-order"): Flag("--mc-matrix-a", "The first-order IN table, as CSV.", input_file),
+    ("in", "dropend"): Flag("--mc-matrix-b", "The Dropend IN table.", input_file),
+    ("pu", "first-order"): Flag("--mc-pu-matrix-a", "The first-order PU table.", input_file),
+    ("pu", "dropend"): Flag("--mc-pu-matrix-b", "The Dropend PU table.", input_file),
 }
 _MARKOV_FLAGS = (
     Flag("--markov", "Use the Markov model. Every --mc- flag implies this."),
     *_TABLES.values(),
-    Flag("--mc-states", "A file of positions and states: 0 (Low), 1 (High) or -999.", str),
+    Flag("--mc-states", "A file of positions and states: 0 (Low), 1 (High) or -999.", input_file),
     Flag("--mc-scale", "The weight λ of the Markov terms.", number(0)),
     Flag("--mc-threshold", "The reactivity t from which a state is High.", number(0)),
     Flag("--mc-variant", ", ".join(VARIANTS) + ".", choice(*VARIANTS)),
     Flag("--mc-loops", "The scheme of the loop tables: in or pu.", choice(*SCHEMES)),
 )
 MODEL_FLAGS = (
-    Flag("--model", "A probing model's name or file, as for `rnamarkov fold`.", str),
+    Flag("--model", "A probing model's name or file, as for `rnamarkov fold`.", input_file),
     *_MARKOV_FLAGS,
 )
 _THRESHOLD_IN_NAME = re.compile(r"_thd(\d+)\.csv$")

@@ -7,6 +7,7 @@ from importlib import import_module
 from rnastructure_markov import __version__
 from rnastructure_markov.cli.messages import BAD_INPUT, note, plain_messages
 from rnastructure_markov.compat.arguments import Program
+from rnastructure_markov.formats.protection import protecting_inputs, will_replace
 
 FAILURE = 1  # RNAstructure's status for every kind of bad input
 # Clients compare the first number that --version prints with the release that they need.
@@ -45,7 +46,7 @@ def run(name: str, words: Sequence[str], installed_model: str = "deigan") -> int
         note(program.usage(name))
         return FAILURE
     try:
-        with plain_messages():
+        with plain_messages(), protecting_inputs():
             arguments = program.parse(name, words)
             if arguments.help:
                 print(program.usage(name))
@@ -60,6 +61,8 @@ def run(name: str, words: Sequence[str], installed_model: str = "deigan") -> int
                 if getattr(arguments, "warnings", None) == "off":
                     warnings.simplefilter("ignore")
                 arguments.installed_model = installed_model
+                if (output := getattr(arguments, "output", "-")) != "-":
+                    will_replace(output)
                 program.action(arguments)
     except SystemExit as stop:
         return FAILURE if stop.code == BAD_INPUT else int(stop.code or 0)

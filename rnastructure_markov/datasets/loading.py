@@ -43,6 +43,7 @@ def load_dataset(
     nesting: str | None = None,
     normalise: str = "none",
     reagent: str | None = "shape",
+    any_scale: bool | None = None,
 ) -> Dataset:
     """Read RNAs with reactivities and known structures, for `train` and `benchmark`.
 
@@ -55,6 +56,7 @@ def load_dataset(
             nested/ where there are any, and goes by energy elsewhere.
         normalise, reagent: As for `load_profiles`, but by default the values stay as they are and
             count as SHAPE. The commands use "auto" and None.
+        any_scale: As for `load_profiles`.
 
     Returns:
         A `Dataset`.
@@ -79,7 +81,7 @@ def load_dataset(
         raise InputError(f"there is no such dataset{hint}", path)
     folder = path if path.is_dir() else path.parent
     trios = _find_trios(folder, None if path.is_dir() else path.stem)
-    reading = Reading(normalise=normalise, reagent=reagent)
+    reading = Reading(normalise=normalise, reagent=reagent, any_scale=any_scale)  # type: ignore[arg-type]
     profiles = [each for stem, files in trios.items() for each in _read_trio(stem, files, reading)]
     if (normalise, reagent) != ("none", "shape"):
         reporter = Reporter()

@@ -9,7 +9,7 @@ from typing import Any
 import pooch
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputWarning, RnaMarkovError
+from rnastructure_markov.core.errors import InputError, InputWarning, RnaMarkovError
 from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
@@ -25,6 +25,7 @@ LICENCE = (
     "(https://github.com/AviranLab/RNAprob). Its licence: free for non-commercial research; "
     "for commercial use, contact the authors."
 )
+_RETRIES = 2
 _FOLDERS = {"ct": "Data/ct_sequence_file", "shape": "Data/shape_raw"}
 
 
@@ -32,10 +33,14 @@ def _sources() -> dict[str, Any]:
     return tomllib.loads(Path(__file__).with_name("weeks.toml").read_text(encoding="utf-8"))
 
 
+def weeks_lengths() -> dict[str, int]:
+    """The length of each of the paper's RNAs, by name."""
+    return {rna["name"]: rna["length"] for s in _sources().values() for rna in s["rnas"]}
+
+
 def is_weeks_set(dataset: Dataset) -> bool:
     """Whether a dataset has the names and lengths of the paper's RNAs."""
-    expected = {rna["name"]: rna["length"] for s in _sources().values() for rna in s["rnas"]}
-    return {rna.name: len(rna) for rna in dataset} == expected
+    return {rna.name: len(rna) for rna in dataset} == weeks_lengths()
 
 
 def default_cache() -> Path:
@@ -96,9 +101,15 @@ def _cut(whole: NamedStructure, reactivities: FloatArray, part: dict[str, Any]) 
 
 
 def _download(base_url: str, name: str, sha256: str, folder: Path) -> Path:
-    url, target = f"{base_url.rstrip('/')}/{name}", folder / name
+    url = f"{base_url.rstrip('/')}/{name}"
     pooch.get_logger().setLevel("WARNING")
+    # A download appears only once its checksum is right, so someone else made a file that differs.
+    if (target := folder / name).is_file() and pooch.file_hash(str(target)) != sha256:
+        raise InputError("this isn't the file that was downloaded; move it away", target)
+    source = pooch.create(
+        folder, "", registry={name: f"sha256:{sha256}"}, urls={name: url}, retry_if_failed=_RETRIES
+    )
     try:
-        return Path(pooch.retrieve(url, f"sha256:{sha256}", target.name, target.parent))
+        return Path(source.fetch(name))
     except (OSError, ValueError) as error:
         raise RnaMarkovError(f"{url} could not be fetched: {error}") from None

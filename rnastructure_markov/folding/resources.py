@@ -11,9 +11,10 @@ _MEMBERSHIPS = Path("/proc/self/cgroup")
 
 
 def available_cores() -> int:
-    """The cores that the process may run on, or its cgroup's CPU quota if that is less."""
+    """The cores that the process may run on, or fewer if its cgroup or SLURM job says so."""
     affinity = getattr(os, "sched_getaffinity", None)
-    return min(len(affinity(0)) if affinity else os.cpu_count() or 1, _cpu_quota())
+    cores = min(len(affinity(0)) if affinity else os.cpu_count() or 1, _cpu_quota())
+    return min(cores, _slurm("CPUS_PER_TASK") or cores)
 
 
 def available_memory() -> int:
@@ -30,7 +31,16 @@ def available_memory() -> int:
             free.append(limit - used.get("anon", used.get("total_rss", 0)))
     if (limit := resource.getrlimit(resource.RLIMIT_AS)[0]) != resource.RLIM_INFINITY:
         free.append(limit - 1024 * _fields(Path("/proc/self/status")).get("VmSize:", 0))
+    job_cores = _slurm("CPUS_PER_TASK") or _slurm("CPUS_ON_NODE") or 1
+    if megabytes := _slurm("MEM_PER_NODE") or _slurm("MEM_PER_CPU") * job_cores:
+        free.append((megabytes << 20) - 1024 * _fields(Path("/proc/self/status")).get("VmRSS:", 0))
     return max(0, min(free))
+
+
+def _slurm(name: str) -> int:
+    """A limit of the job, or 0 for none. Not every cluster enforces them through cgroups."""
+    text = os.environ.get(f"SLURM_{name}", "")
+    return int(text) if text.isdecimal() else 0
 
 
 @cache

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.protection import will_read
 
 FORMAT = "rnastructure-markov model"
 VERSION = 1
 
 
 def read_model_file(path: str | os.PathLike[str]) -> dict[str, Any]:
+    will_read(path)
     try:
         fields = json.loads(Path(path).read_bytes())
     except OSError as error:

@@ -1,5 +1,8 @@
 """Writing files without losing the ones that are there, under names that are safe."""
 
+import codecs
+import errno
+import io
 import os
 import re
 import stat
@@ -12,7 +15,8 @@ from typing import IO, Any, BinaryIO, Literal, TextIO, TypeAlias, overload
 from xopen import xopen
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.source import without_compression
+from rnastructure_markov.formats.protection import will_replace
+from rnastructure_markov.formats.source import legible, without_compression
 
 Destination: TypeAlias = str | os.PathLike[str] | None
 
@@ -21,6 +25,9 @@ _DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/self/fd/")
 _UNSAFE = re.compile(r"[^A-Za-z0-9._+-]+")
 _WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)", re.IGNORECASE)
 _LONGEST_NAME = 120
+_BUFFER = 1 << 16
+_FILE_NAME_BYTES = "rnamarkov.file_name_bytes"
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @overload
@@ -40,57 +47,90 @@ def atomic_write(path: Destination, binary: bool = False) -> Iterator[Any]:
         yield sys.stdout.buffer if binary else sys.stdout
         sys.stdout.flush()
         return
-    with _naming(path):
+    with naming_output(path):
         existing = Path(path).stat() if Path(path).exists() else None
+    will_replace(path)
     if os.fspath(path).startswith(_DESCRIPTORS) or (
         existing and not stat.S_ISREG(existing.st_mode)
     ):
-        with _open(Path(path), "a", binary, path) as handle:
+        with open_output(Path(path), "a", binary, path) as handle:
             yield handle
         return
 
+    check_writable(path)
     target = Path(os.path.realpath(path))
-    if existing and not os.access(target, os.W_OK):
-        raise InputError("can't be written: Permission denied", path)
-    draft = target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
+    draft = draft_for(target)
     try:
-        with _open(draft, "x", binary, path) as handle:
+        with open_output(draft, "x", binary, path) as handle:
             if existing:
                 draft.chmod(stat.S_IMODE(existing.st_mode))
             plain_name = without_compression(name := os.fspath(path))
             if compression := name[len(plain_name) + 1 :].lower():
-                raw, mode = getattr(handle, "buffer", handle), "wb" if binary else "wt"
-                with xopen(raw, mode, threads=0, format=compression, newline="") as packed:  # type: ignore[call-overload]
-                    yield packed
+                raw = getattr(handle, "buffer", handle)
+                packed = xopen(raw, "wb", threads=0, format=compression)
+                with packed if binary else _as_text(packed) as plain:
+                    yield plain
             else:
                 yield handle
-            with _naming(path):
-                handle.close()
-                draft.replace(target)
+        with naming_output(path):
+            draft.replace(target)
     finally:
         if draft.exists():
             draft.unlink()
 
 
-def refuse_same_file(output: str | os.PathLike[str], inputs: Iterable[Destination]) -> None:
-    """Raise if an output is one of the input files."""
-    # os.path, because an input may be a long dot-bracket string, at which pathlib raises.
-    if os.path.isfile(output) and any(  # noqa: PTH113
-        path and os.path.isfile(path) and Path(output).samefile(path)  # noqa: PTH113
-        for path in inputs
-    ):
-        raise InputError("the output would replace this input; choose another name", output)
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Refuse a write-protected file, which renaming would replace regardless."""
+    if Path(path).exists() and not os.access(path, os.W_OK):
+        raise InputError("can't be written: Permission denied", path)
 
 
-def _open(file: Path, mode: str, binary: bool, shown_as: str | os.PathLike[str]) -> IO[Any]:
-    with _naming(shown_as):
-        return file.open(mode + "b") if binary else file.open(mode, encoding="utf-8", newline="")
+def draft_for(target: Path) -> Path:
+    """Return a hidden, unused name beside a file."""
+    return target.with_name(f".{target.name[:40]}.{os.urandom(6).hex()}.tmp")
+
+
+def open_output(file: Path, mode: str, binary: bool, shown_as: str | os.PathLike[str]) -> IO[Any]:
+    """Open a file whose every failure, a full disk too, is reported under the name `shown_as`."""
+    handle = io.BufferedWriter(_NamedFile(file, mode, shown_as), _BUFFER)
+    return handle if binary else _as_text(handle)
+
+
+class _NamedFile(io.FileIO):
+    def __init__(self, file: Path, mode: str, shown_as: str | os.PathLike[str]) -> None:
+        self._shown_as = shown_as
+        with naming_output(shown_as):
+            super().__init__(file, mode)
+
+    def write(self, data: Any) -> int:
+        with naming_output(self._shown_as):
+            return super().write(data)
+
+    def close(self) -> None:
+        with naming_output(self._shown_as):  # network file systems report a quota only now
+            super().close()
+
+
+def _as_text(file: IO[bytes]) -> TextIO:
+    return io.TextIOWrapper(file, "utf-8", _FILE_NAME_BYTES, newline="")
+
+
+def _encode_file_name_bytes(error: UnicodeError) -> tuple[bytes, int]:
+    """Text may quote a file's name that isn't UTF-8."""
+    assert isinstance(error, UnicodeEncodeError)
+    return legible(error.object[error.start : error.end]).encode(errors="replace"), error.end
+
+
+codecs.register_error(_FILE_NAME_BYTES, _encode_file_name_bytes)
 
 
 @contextmanager
-def _naming(path: str | os.PathLike[str]) -> Iterator[None]:
+def naming_output(path: str | os.PathLike[str]) -> Iterator[None]:
+    """Turn a failure to write into a message that names the file."""
     try:
         yield
+    except BrokenPipeError:
+        raise
     except OSError as error:
         raise InputError(f"can't be written: {error.strerror}", path) from None
 

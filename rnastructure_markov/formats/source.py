@@ -5,7 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, TypeAlias
@@ -13,10 +13,13 @@ from typing import IO, TypeAlias
 from xopen import xopen
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.formats.protection import will_read
 
 Line: TypeAlias = tuple[int, str]  # its number, from 1, and its text
 
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|[A-Z/0]+[!?])")
+_UNDECODED = {0xDC00 + byte: byte for byte in range(0x80, 0x100)}
+_STANDARD_INPUT = 0
 _CHUNK = 1 << 16
 _EMPTY = " \t\f\v\xa0,;"
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
@@ -29,9 +32,10 @@ class Source:
         piped = os.fspath(path) == "-"
         self.name = shown(os.fspath(path))
         self._file = path if isinstance(path, Path) else Path(path)
-        plain_name = without_compression(self._file.name)
+        plain_name = legible(without_compression(self._file.name))
         self.ending = os.path.splitext(plain_name)[1].lower()  # noqa: PTH122
         self.stem = "stdin" if piped else plain_name.rpartition(".")[0] or plain_name
+        will_read(_STANDARD_INPUT if piped else path)
         with self._naming():
             if piped:
                 self._spool(sys.stdin.buffer)
@@ -45,8 +49,15 @@ class Source:
         import tempfile
 
         self._copy = tempfile.NamedTemporaryFile(prefix="rnamarkov-")  # noqa: SIM115
-        shutil.copyfileobj(pipe, self._copy)
-        self._copy.flush()
+        try:
+            shutil.copyfileobj(pipe, self._copy)
+            self._copy.flush()
+        except OSError as error:
+            with suppress(OSError):
+                self._copy.close()
+            raise self.error(
+                f"can't be copied to {tempfile.gettempdir()}: {error.strerror}"
+            ) from None
         self._file = Path(self._copy.name)
 
     @contextmanager
@@ -110,6 +121,11 @@ Readable: TypeAlias = str | os.PathLike[str] | Source
 def without_compression(name: str) -> str:
     """Return a file's name without an ending such as .gz."""
     return _COMPRESSED.sub("", name)
+
+
+def legible(name: str) -> str:
+    """Return a file's name as text. Any bytes of it that aren't UTF-8 are taken as Latin-1."""
+    return name if name.isascii() else name.translate(_UNDECODED)
 
 
 def as_source(path: Readable) -> Source:

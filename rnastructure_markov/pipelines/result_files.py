@@ -2,9 +2,7 @@
 
 import io
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
 from functools import partial
-from pathlib import Path
 from typing import TextIO
 
 import numpy as np
@@ -16,7 +14,7 @@ from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.formats.ct import write_ct
 from rnastructure_markov.formats.dot_bracket import write_dot_bracket
 from rnastructure_markov.formats.dp import write_dp
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.formats.tracks import track_name, write_bed, write_bp, write_wig
@@ -25,6 +23,10 @@ from rnastructure_markov.pipelines.genome import Genome
 PAIR_COLUMNS = ("name", "i", "j", "probability")
 NUCLEOTIDE_COLUMNS = ("name", "position", "nucleotide", "reactivity", "unpaired", "entropy")
 LEAST_PROBABILITY = 0.001
+GENOME_ENDINGS = (
+    *("dbn", "ct", "dp", "bp", "nucleotides.tsv", "regions.bed", "regions.dbn", "regions.tsv"),
+    *("reactivity.wig", "entropy.wig", "median_reactivity.wig", "median_entropy.wig"),
+)
 REGION_COLUMNS = (
     *("name", "region", "first", "last", "median_reactivity", "median_entropy"),
     *("sequence", "structure"),
@@ -136,11 +138,7 @@ def genome_writers(genome: Genome) -> dict[str, Callable[[TextIO], None]]:
     }
 
 
-def write_genome_files(folder: Path, stem: str, genome: Genome) -> None:
-    """Write STEM.dbn, STEM.regions.bed and the rest. A failure replaces none of them."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        for ending, write in genome_writers(genome).items():
-            handle = stack.enter_context(atomic_write(folder / f"{stem}.{ending}"))
-            write(handle)
-            handle.flush()
+def write_genome_files(folder: OutputFolder, stem: str, genome: Genome) -> None:
+    """Write STEM.dbn, STEM.regions.bed and the rest."""
+    writers = genome_writers(genome)
+    folder.write_each({f"{stem}.{ending}": writers[ending] for ending in GENOME_ENDINGS})

@@ -79,6 +79,7 @@ class LearnedModel(ProbingModel):
     """`reagent` says which group of weights reads the profile; `for_reagent` sets it."""
 
     kind = "learned"
+    any_scale = True
 
     weights: Weights = field(repr=False)
     training: Mapping[str, Any] = field(default_factory=dict)  # how it was fitted, for the reader

@@ -86,6 +86,21 @@ def resolve_model(model: ModelLike | None = None, reagent: str = "shape") -> Pro
     return model.for_reagent(reagent)
 
 
+def takes_any_scale(*models: ModelLike | None) -> bool | None:
+    """The reading option `any_scale` for the models that a user named; None if there are none."""
+    named = [model for model in models if model is not None]
+    return all(map(_takes_any_scale, named)) if named else None
+
+
+def _takes_any_scale(model: ModelLike) -> bool:
+    if isinstance(model, str | os.PathLike) and Path(model).is_fifo():
+        return False  # a pipe can be read only once, and folding needs it
+    try:
+        return as_model(model).any_scale
+    except InputError:
+        return False  # whatever folds with it says what is wrong
+
+
 @cache
 def _named_model(name: str) -> ProbingModel:
     return NAMED_MODELS[name]()

@@ -1,12 +1,13 @@
 """A model's tables in the authors' folders, both ways."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.output_folder import OutputFolder, Writers
 from rnastructure_markov.formats.score_tables import (
     FILE_KINDS,
     FOLDERS,
@@ -18,20 +19,26 @@ from rnastructure_markov.formats.score_tables import (
 from rnastructure_markov.probing.tables import WINDOW, MarkovTables
 
 
-def export_tables(tables: MarkovTables, folder: str | os.PathLike[str]) -> list[Path]:
-    """Write every table that the authors' layout has a name for, and return the paths."""
-    named = {
-        Path(folder, score_table_path(scheme, kind, threshold)): table
+def table_writers(tables: MarkovTables) -> Writers:
+    """Return what writes each table that the authors' layout has a name for."""
+    return {
+        str(score_table_path(scheme, kind, threshold)): partial(write_score_table, table=table)
         for (scheme, kind), scores in tables.scores.items()
         if kind in FILE_KINDS
         for threshold, table in zip(tables.thresholds, scores, strict=True)
         if round(threshold, 2) == round(threshold, 8)
     }
-    for path, table in named.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with atomic_write(path) as handle:
-            write_score_table(handle, table)
-    return list(named)
+
+
+def export_tables(
+    tables: MarkovTables, folder: str | os.PathLike[str], beside: Writers | None = None
+) -> list[Path]:
+    """Write the tables, and any files that go beside them. Return the tables' paths."""
+    own = table_writers(tables)
+    writers = {**own, **(beside or {})}
+    with OutputFolder(folder, "export").claim(writers) as output:
+        output.write_each(writers)
+    return [Path(folder, name) for name in own]
 
 
 def import_tables(folder: str | os.PathLike[str]) -> MarkovTables:

@@ -102,6 +102,7 @@ class ProbingModel:
     Attributes:
         reagents: The data that it takes: "shape", "dms" or, by default, both.
         pseudoknots: Whether `pseudoknots=None` means on.
+        any_scale: Whether its terms are the same on any scale of the reactivities.
         threshold: The reactivity from which a state is High, if it has Low and High states.
         kind: Its name in model files, if it is one of the package's.
 
@@ -119,6 +120,7 @@ class ProbingModel:
     kind = ""
     reagents: tuple[str, ...] = ("shape", "dms")
     pseudoknots = False
+    any_scale = False
     threshold: float | None = None
 
     def parts(
@@ -166,6 +168,7 @@ class NoModel(ProbingModel):
     """Thermodynamics alone: the profile is ignored."""
 
     kind = "none"
+    any_scale = True
 
     def parts(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions

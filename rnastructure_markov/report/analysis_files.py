@@ -3,7 +3,6 @@
 import json
 import platform
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -12,7 +11,7 @@ from typing import Any, TextIO
 
 from rnastructure_markov import __version__
 from rnastructure_markov.core.progress import Progress, no_progress
-from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.formats.shape import write_shape
 from rnastructure_markov.pipelines.analysis import Analysis
 from rnastructure_markov.pipelines.result_files import genome_writers
@@ -43,17 +42,24 @@ DATA_FILES = {
     ("reactivity.wig", "median_reactivity.wig"): "Reactivity, for a genome browser",
     ("entropy.wig", "median_entropy.wig"): "Shannon entropy, for a genome browser",
 }
-# Every name that a run may write.
-FILE_NAMES = (
-    *(PAGE, RECORD),
-    *(name for names in DATA_FILES for name in names),
-    *(f"{stem}.{kind}" for stem in PICTURES for kind in PICTURE_FORMATS),
-)
 _LIBRARIES = ("numpy", "scipy", "matplotlib")
+_SECONDS_TO_WRITE = 3600  # far more than the drawing of any report takes
+
+
+def report_folder(path: Path, formats: Sequence[str]) -> OutputFolder:
+    """Claim a folder for a report with pictures in these formats."""
+    folder = OutputFolder(path, "analyze", unrecorded=lambda: _listed_files(path), sweep=True)
+    return folder.claim(_file_names(formats))
+
+
+def _file_names(formats: Sequence[str]) -> list[str]:
+    """Every name that a run may write."""
+    pictures = (f"{stem}.{kind}" for stem in PICTURES for kind in formats)
+    return [PAGE, RECORD, *(name for names in DATA_FILES for name in names), *pictures]
 
 
 def write_analysis(
-    folder: Path,
+    folder: OutputFolder,
     analysis: Analysis,
     formats: Sequence[str],
     inputs: Sequence[Mapping[str, str]],
@@ -90,29 +96,34 @@ def write_analysis(
         **writers,
     }
 
-    folder.mkdir(parents=True, exist_ok=True)
-    left_over = _earlier_files(folder).difference(record["files"])
-    with ExitStack() as stack:
-        for name, write in writers.items():
-            text = stack.enter_context(atomic_write(folder / name))
-            write(text)
-            text.flush()
+    with folder:
+        folder.write_each(writers)
         for done, (stem, picture) in enumerate(pictures.items(), 1):
             progress(done / (len(pictures) + 1))
             for kind in formats:
-                image = stack.enter_context(atomic_write(folder / f"{stem}.{kind}", binary=True))
-                write_figure(picture, image, kind)
-                image.flush()
-    for name in left_over:
-        (folder / name).unlink(missing_ok=True)
+                with folder.write(f"{stem}.{kind}", binary=True) as image:
+                    write_figure(picture, image, kind)
 
 
-def _earlier_files(folder: Path) -> set[str]:
-    """The files that an earlier run says it wrote here."""
+def _listed_files(folder: Path) -> list[str]:
+    """The files of a report from the first release, whose run.json has names but no checksums.
+
+    One whose date is far from that of run.json was changed or put there afterwards.
+    """
     try:
-        return set(FILE_NAMES).intersection(json.loads((folder / RECORD).read_bytes())["files"])
+        record = json.loads((folder / RECORD).read_bytes())
+        if "rnamarkov" not in record["versions"]:
+            return []
+        written = (folder / RECORD).stat().st_mtime
+        return [
+            name
+            for name in _file_names(PICTURE_FORMATS)
+            if name in record["files"]
+            and (folder / name).exists()
+            and abs((folder / name).stat().st_mtime - written) < _SECONDS_TO_WRITE
+        ]
     except (OSError, ValueError, KeyError, TypeError):
-        return set()
+        return []
 
 
 def _writers(analysis: Analysis) -> dict[str, Callable[[TextIO], None]]:

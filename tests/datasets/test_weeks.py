@@ -1,3 +1,4 @@
+import hashlib
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -7,7 +8,7 @@ from command_line import rnamarkov
 
 import rnastructure_markov as rm
 from rnastructure_markov.datasets.loading import load_dataset
-from rnastructure_markov.datasets.weeks import is_weeks_set
+from rnastructure_markov.datasets.weeks import _download, is_weeks_set
 from rnastructure_markov.folding.nesting import nested_by_energy
 
 
@@ -71,3 +72,17 @@ def test_a_changed_or_missing_file_is_refused(serve, tmp_path, present, message)
     assert "5S_rRNA_ecoli.ct could not be fetched" in outcome.err
     assert message in outcome.err
     assert not (tmp_path / "weeks").exists()
+
+
+def test_a_download_that_meets_a_503_is_tried_again(serve, tmp_path, monkeypatch):
+    (tmp_path / "file").write_bytes(b"content")
+    answer, failures = SimpleHTTPRequestHandler.do_GET, [503]
+    monkeypatch.setattr(
+        SimpleHTTPRequestHandler,
+        "do_GET",
+        lambda self: self.send_error(failures.pop()) if failures else answer(self),
+    )
+    url, asked = serve(tmp_path)
+    checksum = hashlib.sha256(b"content").hexdigest()
+    assert _download(url, "file", checksum, tmp_path / "cache").read_bytes() == b"content"
+    assert asked == ["/file"] * 2

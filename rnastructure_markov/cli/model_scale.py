@@ -1,0 +1,23 @@
+"""The reading option `any_scale`, which every command takes from its --model."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from rnastructure_markov.cli.option_groups import Derived
+
+_MARKOV_SETTINGS = ("scale", "loops", "alpha", "beta", "threshold")
+
+
+def _any_scale(values: Mapping[str, Any]) -> bool | None:
+    named = values.get("model")
+    if not named and "tetraloop" in values:  # the options of `Model`, some of which imply one
+        tuned = values["tetraloop"] or any(values[key] is not None for key in _MARKOV_SETTINGS)
+        named = "markov" if tuned else None
+    if not named:
+        return None
+    from rnastructure_markov.probing.models import takes_any_scale
+
+    return takes_any_scale(*([named] if isinstance(named, str) else named))
+
+
+AnyScale = Annotated[bool | None, Derived(_any_scale)]
