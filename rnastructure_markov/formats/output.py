@@ -45,7 +45,8 @@ def atomic_write(path: Destination, binary: bool = False) -> Iterator[Any]:
     """
     if path is None or os.fspath(path) == "-":
         yield sys.stdout.buffer if binary else sys.stdout
-        sys.stdout.flush()
+        with naming_output("standard output"):
+            sys.stdout.flush()
         return
     with naming_output(path):
         existing = Path(path).stat() if Path(path).exists() else None

@@ -42,6 +42,12 @@ DATA_FILES = {
     ("reactivity.wig", "median_reactivity.wig"): "Reactivity, for a genome browser",
     ("entropy.wig", "median_entropy.wig"): "Shannon entropy, for a genome browser",
 }
+# Every name that a run may write.
+FILE_NAMES = (
+    *(PAGE, RECORD),
+    *(name for names in DATA_FILES for name in names),
+    *(f"{stem}.{kind}" for stem in PICTURES for kind in PICTURE_FORMATS),
+)
 _LIBRARIES = ("numpy", "scipy", "matplotlib")
 _SECONDS_TO_WRITE = 3600  # far more than the drawing of any report takes
 
@@ -49,13 +55,8 @@ _SECONDS_TO_WRITE = 3600  # far more than the drawing of any report takes
 def report_folder(path: Path, formats: Sequence[str]) -> OutputFolder:
     """Claim a folder for a report with pictures in these formats."""
     folder = OutputFolder(path, "analyze", unrecorded=lambda: _listed_files(path), sweep=True)
-    return folder.claim(_file_names(formats))
-
-
-def _file_names(formats: Sequence[str]) -> list[str]:
-    """Every name that a run may write."""
-    pictures = (f"{stem}.{kind}" for stem in PICTURES for kind in formats)
-    return [PAGE, RECORD, *(name for names in DATA_FILES for name in names), *pictures]
+    unwanted = tuple(f".{kind}" for kind in PICTURE_FORMATS if kind not in formats)
+    return folder.claim(name for name in FILE_NAMES if not name.endswith(unwanted))
 
 
 def write_analysis(
@@ -117,7 +118,7 @@ def _listed_files(folder: Path) -> list[str]:
         written = (folder / RECORD).stat().st_mtime
         return [
             name
-            for name in _file_names(PICTURE_FORMATS)
+            for name in FILE_NAMES
             if name in record["files"]
             and (folder / name).exists()
             and abs((folder / name).stat().st_mtime - written) < _SECONDS_TO_WRITE

@@ -21,6 +21,8 @@ EXAMPLES = Path(__file__).parents[2] / "examples"
 FASTA, SHAPE, KNOWN = (EXAMPLES / name for name in ("5S.fa", "5S_simulated.shape", "5S.dbn"))
 PROFILE = load_profile(FASTA, SHAPE)
 
+OWN_FILES = ".rnamarkov-analyze.json"
+
 
 def analyze(folder, *options, input=(FASTA, "--shape", SHAPE)):
     outcome = rnamarkov("analyze", *input, "-o", folder, "--pictures", "svg", *options)
@@ -52,7 +54,7 @@ def test_the_files_hold_what_the_library_gives_and_the_record_says_how(tmp_path)
     expected = {"celsius": 25, "model": "markov", "threshold": 0.15, "slope": 1.8}
     assert expected.items() <= record["options"].items()
     assert record["versions"]["rnamarkov"] == rm.__version__
-    assert sorted(record["files"]) == sorted(path.name for path in tmp_path.iterdir())
+    assert sorted([*record["files"], OWN_FILES]) == sorted(path.name for path in tmp_path.iterdir())
     page = (tmp_path / "report.html").read_text()
     assert {*re.findall(r'<a href="([^#"]+)"', page), "report.html"} == set(record["files"])
     assert str(EXAMPLES) not in page
@@ -104,7 +106,9 @@ def test_a_name_stays_text_in_pages_tables_and_file_names(tmp_path, name):
         folder, "--max-reactivity", 9, "--max-entropy", 9, input=(fasta, "--shape", SHAPE)
     )
     assert record["name"] == name
-    written = {path for path in tmp_path.rglob("*") if path.is_file()} - {fasta}
+    written = {
+        path for path in tmp_path.rglob("*") if path.is_file() and path.name != OWN_FILES
+    } - {fasta}
     assert written <= {folder / name for name in analysis_files.FILE_NAMES}
     for path in written:
         text = path.read_text()
@@ -130,7 +134,11 @@ def test_a_second_run_leaves_nothing_of_the_first_and_nothing_else_is_touched(tm
     (tmp_path / "structure.png").write_text("mine")
     record = analyze(tmp_path, input=[FASTA])
     assert "profile.svg" not in record["files"]
-    assert {path.name for path in tmp_path.iterdir()} == {*record["files"], "structure.png"}
+    assert {path.name for path in tmp_path.iterdir()} == {
+        *record["files"],
+        OWN_FILES,
+        "structure.png",
+    }
 
 
 def test_a_failure_keeps_the_earlier_report(tmp_path, monkeypatch):

@@ -31,7 +31,11 @@ def test_conversions(folder, arguments, expected):
 
 def test_a_folder_gets_a_safe_file_a_record(folder):
     assert rnamarkov("convert", "x.dbn", "--format", "ct", "-o", "out/").status == 0
-    assert sorted(path.name for path in (folder / "out").iterdir()) == ["cmd.ct", "x.ct"]
+    assert sorted(path.name for path in (folder / "out").iterdir()) == [
+        ".rnamarkov-convert.json",
+        "cmd.ct",
+        "x.ct",
+    ]
     assert (folder / "out/x.ct").read_text().startswith("    7  ENERGY = -1.5  ../x\n")
 
 

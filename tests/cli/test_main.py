@@ -1,6 +1,7 @@
 import contextlib
 import os
 import pty
+import re
 import signal
 import subprocess
 import sys
@@ -56,7 +57,8 @@ def test_a_full_disk_is_one_message():
     with Path("/dev/full").open("w") as full:
         command = [*PROGRAM, "fold", *example.ARGUMENTS]
         done = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, text=True)
-    assert (done.returncode, done.stderr) == (2, "error: No space left on device\n")
+    assert done.returncode == 2
+    assert re.fullmatch(r"error: standard output.*: No space left on device\n", done.stderr)
 
 
 @pytest.mark.parametrize("lengths", [[9000], [2400, 9000, 9000]], ids=["one", "many"])

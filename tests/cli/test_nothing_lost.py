@@ -15,7 +15,7 @@ import pytest
 from command_line import rnamarkov
 from compat_programs import call, succeed
 from example import FASTA, SHAPE
-from reference_sets import DATASET
+from reference_sets import simulated_dataset
 
 from rnastructure_markov.analysis import reproduction
 from rnastructure_markov.cli.main import COMMANDS
@@ -25,6 +25,7 @@ from rnastructure_markov.datasets.saving import save_dataset
 from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.probing.models import save_model
 
+DATASET = simulated_dataset()
 DATASET_FILE = f"{next(iter(DATASET)).name}.shape"
 RNA = "x.fa --shape x.shape"
 FOLDER_COMMANDS = [

@@ -21,7 +21,11 @@ def test_the_printed_settings_switch_a_shell_over(rna):
     assert rnamarkov("compat", "install", folder).status == 0
     save_model(resolve_model("combined"), "my model.json")
     settings = rnamarkov("compat", "install", folder, "--model", "my model.json").out
-    assert {path.name for path in Path(folder).iterdir()} == {*PROGRAMS, "data_tables"}
+    assert {path.name for path in Path(folder).iterdir()} == {
+        *PROGRAMS,
+        "data_tables",
+        ".rnamarkov-compat-install.json",
+    }
     Path("work").mkdir()
     Path("work/numpy.py").write_text("raise SystemExit('a module of the working folder ran')")
     line = settings + 'cd work && Fold ../x.fa x.ct -sh ../x.shape -q && ls "$DATAPATH"'

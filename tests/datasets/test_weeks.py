@@ -58,6 +58,10 @@ def test_the_fetched_set_is_the_reference_one_and_is_cached(shared, serve, tmp_p
         least = rm.evaluate(ours.sequence, nested_by_energy(ours.sequence, ours.reference))
         assert rm.evaluate(ours.sequence, ours.nested) == least
 
+    # The first release's cache has no record, and is known by having these very bytes.
+    saved = b"".join(path.read_bytes() for path in sorted((tmp_path / "weeks").rglob("[!.]*.*")))
+    assert hashlib.sha256(saved).hexdigest().startswith("429b4e7105e2ad66")
+
     assert fetch(url, tmp_path).status == 0
     assert len(asked) == 40
 
