@@ -9,7 +9,7 @@ from typing import NamedTuple
 from rnastructure_markov.core.errors import InputError, NoDataError, TooLargeError, warn
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.formats.registry import Choices, read_records
-from rnastructure_markov.formats.source import Readable, shown, without_compression
+from rnastructure_markov.formats.source import Readable, legible, shown, without_compression
 from rnastructure_markov.formats.tracks import MOST_POSITIONS
 from rnastructure_markov.inputs import catalogue
 from rnastructure_markov.inputs.catalogue import FileCatalogue, FolderCatalogue, peek, select
@@ -144,7 +144,7 @@ def _folder_rnas(
     def rnas_of(stem: str) -> Iterator[Match]:
         if stem not in sequences:
             for rna in _input_rnas(folder / profiles[stem][0], choices, with_data):
-                rna.record.name = rna.record.name if rna.record.named else stem
+                rna.record.name = rna.record.name if rna.record.named else legible(stem)
                 yield rna
         elif not (with_data and profiles):
             yield from _input_rnas(sequences[stem], {}, with_data)
