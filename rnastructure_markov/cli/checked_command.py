@@ -6,7 +6,7 @@ from typing import Any
 from typer.core import TyperCommand
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.formats.protection import protecting_inputs, will_replace
+from rnastructure_markov.formats.protection import protecting_inputs, will_read, will_replace
 
 
 class CheckedCommand(TyperCommand):
@@ -22,9 +22,18 @@ class CheckedCommand(TyperCommand):
         return super().parse_args(ctx, args)
 
     def invoke(self, ctx: Any) -> Any:
-        output = ctx.params.get("output")
         with protecting_inputs():
-            for path in output if isinstance(output, list | tuple) else [output]:
-                if path and path != "-":
-                    will_replace(path)
+            # Readers and writers say this too, but perhaps only after some work.
+            for parameter in self.params:
+                if parameter.name == "output":
+                    for path in _paths(ctx.params["output"]):
+                        will_replace(path)
+                elif parameter.metavar in ("INPUT", "FILE"):
+                    for path in _paths(ctx.params[parameter.name]):
+                        will_read(path)
             return super().invoke(ctx)
+
+
+def _paths(value: Any) -> list[Any]:
+    given = value if isinstance(value, list | tuple) else [value]
+    return [path for path in given if path and path != "-"]
