@@ -1,3 +1,4 @@
+import hashlib
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -7,7 +8,7 @@ from command_line import rnamarkov
 
 import rnastructure_markov as rm
 from rnastructure_markov.datasets.loading import load_dataset
-from rnastructure_markov.datasets.weeks import is_weeks_set
+from rnastructure_markov.datasets.weeks import _download, is_weeks_set
 from rnastructure_markov.folding.nesting import nested_by_energy
 
 
@@ -57,6 +58,10 @@ def test_the_fetched_set_is_the_reference_one_and_is_cached(shared, serve, tmp_p
         least = rm.evaluate(ours.sequence, nested_by_energy(ours.sequence, ours.reference))
         assert rm.evaluate(ours.sequence, ours.nested) == least
 
+    # The first release's cache has no record, and is known by having these very bytes.
+    saved = b"".join(path.read_bytes() for path in sorted((tmp_path / "weeks").rglob("[!.]*.*")))
+    assert hashlib.sha256(saved).hexdigest().startswith("429b4e7105e2ad66")
+
     assert fetch(url, tmp_path).status == 0
     assert len(asked) == 40
 
@@ -71,3 +76,17 @@ def test_a_changed_or_missing_file_is_refused(serve, tmp_path, present, message)
     assert "5S_rRNA_ecoli.ct could not be fetched" in outcome.err
     assert message in outcome.err
     assert not (tmp_path / "weeks").exists()
+
+
+def test_a_download_that_meets_a_503_is_tried_again(serve, tmp_path, monkeypatch):
+    (tmp_path / "file").write_bytes(b"content")
+    answer, failures = SimpleHTTPRequestHandler.do_GET, [503]
+    monkeypatch.setattr(
+        SimpleHTTPRequestHandler,
+        "do_GET",
+        lambda self: self.send_error(failures.pop()) if failures else answer(self),
+    )
+    url, asked = serve(tmp_path)
+    checksum = hashlib.sha256(b"content").hexdigest()
+    assert _download(url, "file", checksum, tmp_path / "cache").read_bytes() == b"content"
+    assert asked == ["/file"] * 2
