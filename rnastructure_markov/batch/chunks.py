@@ -15,6 +15,7 @@ from rnastructure_markov.execution.tasks import job_of, room_for, task_options
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.dot_bracket import write_rnafold_layout
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
 from rnastructure_markov.formats.table.writing import write_tsv
@@ -23,6 +24,7 @@ from rnastructure_markov.pipelines.folds import MethodOptions, fold_with_ensembl
 from rnastructure_markov.pipelines.result_files import tsv_line
 from rnastructure_markov.probing.models import DEFAULT_MODELS
 from rnastructure_markov.quality.assessment import Coverage
+from rnastructure_markov.quality.signal import signal_of
 
 DONE, SKIPPED, FAILED = "done", "skipped", "failed"
 PROBABILITIES, ENTROPY = "probabilities.tsv", "entropy.tsv"
@@ -105,7 +107,9 @@ class BatchJob:
     def run(self, chunk: Chunk) -> ChunkResult:
         """Fold the chunk. A record that fails is accounted for, and the rest go on."""
         texts = {name: io.StringIO() for name in self.headers}
-        writer = _structure_writer(self.format, chunk.old_layout)
+        writer: StructureWriter = STRUCTURE_WRITERS[self.format]
+        if chunk.old_layout and self.format == "dbn":  # the file must go on as it began
+            writer = write_rnafold_layout
         outcomes, retry = [], False
         for record in map(self._screened, chunk.records):
             if isinstance(record, Outcome):
@@ -185,18 +189,8 @@ class BatchJob:
             ensemble_energy=ensemble.energy if ensemble else None,
             notes="; ".join(profile.notes),
             model=self._model_for(profile),
-            signal=_signal(profile),
+            signal=None if profile.reactivities is None else signal_of(profile),
         )
-
-
-def _structure_writer(format: str, old_layout: bool) -> StructureWriter:
-    """With `old_layout`, a .dbn must go on as format 1 wrote it: energies after the structures."""
-    return STRUCTURE_WRITERS[format]
-
-
-def _signal(profile: Profile) -> str | None:
-    """The summary's `signal` for a record that was folded."""
-    return None
 
 
 def _outcome(profile: Profile, status: str, reason: str = "") -> Outcome:

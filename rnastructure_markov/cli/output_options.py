@@ -11,6 +11,7 @@ import typer
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Prediction
+from rnastructure_markov.formats.dot_bracket import write_rnafold_layout
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS, usual_ending
 from rnastructure_markov.formats.source import without_compression
@@ -60,6 +61,8 @@ class StructureOutput:
         """Write each profile's structures as they come."""
         kind = self.format or ending(self.output, STRUCTURE_WRITERS)
         write = STRUCTURE_WRITERS.get(kind, STRUCTURE_WRITERS["dbn"])
+        if not self.format and self.output in (None, "-"):  # scripts parse it as RNAfold's
+            write = write_rnafold_layout
         with atomic_write(self.output) as handle:
             for profile, predictions in results:
                 write(handle, [named(profile, prediction) for prediction in predictions])

@@ -81,7 +81,7 @@ def load_dataset(
         raise InputError(f"there is no such dataset{hint}", path)
     folder = path if path.is_dir() else path.parent
     trios = _find_trios(folder, None if path.is_dir() else path.stem)
-    reading = Reading(normalise=normalise, reagent=reagent, any_scale=any_scale)  # type: ignore[arg-type]
+    reading = Reading(normalise=normalise, reagent=reagent, any_scale=any_scale)
     profiles = [each for stem, files in trios.items() for each in _read_trio(stem, files, reading)]
     if (normalise, reagent) != ("none", "shape"):
         reporter = Reporter()
