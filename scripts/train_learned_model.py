@@ -9,7 +9,7 @@ import argparse
 
 from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.datasets.loading import load_collection
-from rnastructure_markov.probing.learned import SHIPPED_LEARNED
+from rnastructure_markov.probing.linear import SHIPPED_LEARNED
 from rnastructure_markov.probing.models import save_model
 
 if __name__ == "__main__":

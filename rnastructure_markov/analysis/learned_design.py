@@ -15,8 +15,8 @@ from rnastructure_markov.folding.parameters import thermal_energy
 from rnastructure_markov.folding.summation import sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task
 from rnastructure_markov.interpret.scoring import score
-from rnastructure_markov.probing.learned import ARMS, CONTEXTS, REAGENTS, Weights, context_terms
-from rnastructure_markov.probing.learned_features import (
+from rnastructure_markov.probing.linear import ARMS, CONTEXTS, REAGENTS, Weights, context_terms
+from rnastructure_markov.probing.linear_features import (
     PROFILE_TRACKS,
     SIGNAL_TRACKS,
     Features,

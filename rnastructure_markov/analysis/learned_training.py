@@ -13,8 +13,8 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.datasets.records import ReferenceRna
 from rnastructure_markov.execution.mapping import ordered_map
-from rnastructure_markov.probing.learned import REAGENTS, LearnedModel
-from rnastructure_markov.probing.learned_features import usable_values
+from rnastructure_markov.probing.linear import REAGENTS, LearnedModel
+from rnastructure_markov.probing.linear_features import usable_values
 
 # Structures drawn for each RNA in each Newton step. The last step decides the precision.
 SAMPLES = (*[16] * 7, 96)

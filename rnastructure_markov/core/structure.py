@@ -1,14 +1,14 @@
 """A secondary structure, its dot-bracket notation, and a prediction: one with its energy."""
 
 import string
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
-from rnastructure_markov.core.arrays import IndexArray, Integers
+from rnastructure_markov.core.arrays import FloatArray, IndexArray, Integers
 from rnastructure_markov.core.errors import InputError
 
 UNPAIRED = -1
@@ -163,6 +163,7 @@ class Prediction:
         pairing: The `Structure`. `structure` is its dot-bracket text, and `pairs` its 0-based
             pairs.
         energy: In kcal/mol, probing terms included.
+        assess: What gives `confidence`: for each of `pairs`, the chance that it is right.
 
     Example:
         >>> import rnastructure_markov as rm
@@ -174,6 +175,17 @@ class Prediction:
     sequence: str
     pairing: Structure
     energy: float
+    # Computes `confidence`, which takes longer than folding, when it is first asked for.
+    assess: Callable[[Structure], FloatArray] | None = field(
+        default=None, repr=False, compare=False
+    )
+
+    @cached_property
+    def confidence(self) -> FloatArray:
+        """For each of `pairs`, the chance that it is in the true structure."""
+        if self.assess is None:
+            raise InputError("this prediction didn't come from folding, so it has no confidence")
+        return self.assess(self.pairing)
 
     @property
     def structure(self) -> str:

@@ -88,8 +88,9 @@ class Ensemble:
         probabilities = self.pairs[2]
         return self._per_nucleotide(-probabilities * np.log10(probabilities))
 
-    def mea(self, gamma: float = 1.0) -> Prediction:
+    def mea(self, gamma: float | None = None) -> Prediction:
         """The structure of maximum expected accuracy; a larger γ gives more pairs."""
+        gamma = self.task.model.gamma if gamma is None else gamma
         check_number("gamma", gamma, 0)
         return self.scored(
             decoding.maximum_expected_accuracy(self.pairs, self.unpaired, gamma, self._must_pair)
@@ -105,7 +106,7 @@ class Ensemble:
         check_count("iterations", iterations, 1)
         return self.scored(decoding.probknot(self.pairs, min_helix, iterations, self._must_pair))
 
-    def decode(self, method: str, gamma: float = 1.0) -> Prediction:
+    def decode(self, method: str, gamma: float | None = None) -> Prediction:
         """The structure that one of the `DECODERS` gives; γ is for "mea"."""
         if method not in DECODERS:
             raise InputError(f"unknown method {method!r}; choose {', '.join(DECODERS)}")
@@ -128,7 +129,7 @@ class Ensemble:
             energies = task.loop_energies(structure) if nested else crossing_energy(task, structure)
             impossible = np.flatnonzero(np.isinf(energies))
             if not len(impossible):
-                return Prediction(self.sequence, structure, total(energies))
+                return Prediction(self.sequence, structure, total(energies), task.confidence)
             # Pairs from different structures can put an N in a 1×1, 1×2 or 2×2 loop. Open it.
             partners = structure.partners.copy()
             partners[partners[impossible]] = partners[impossible] = UNPAIRED

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import TypedDict, TypeVar
 
+import numpy as np
 import numpy.typing as npt
 
+from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.profile import Profile, as_profile, reagent_of
@@ -103,6 +105,17 @@ def unpack(
     if rna.start != 1 and type(constraints := options.get("constraints")) is Constraints:
         options["constraints"] = _renumbered(constraints, rna)
     return rna.sequence, rna.reactivities
+
+
+def chosen_model(options: EnergyOptions, reactivities: FloatArray | None) -> ModelLike:
+    """Return the model that is named, or else the default for these options and data."""
+    if (model := options.get("model")) is not None:
+        return model
+    if reactivities is None or np.isnan(reactivities).all():
+        return "none"
+    if "slope" in options or "intercept" in options:  # the Markov models take no DMS
+        return "markov" if options.get("reagent") in (None, "shape") else "deigan"
+    return "learned"
 
 
 def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:

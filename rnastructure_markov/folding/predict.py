@@ -20,8 +20,8 @@ def fold(
     sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
-    method: str = "mfe",
-    gamma: float = 1.0,
+    method: str | None = None,
+    gamma: float | None = None,
     pseudoknots: bool | KnotPenalty | None = None,
     **options: Unpack[EnergyOptions],
 ) -> Prediction:
@@ -29,13 +29,14 @@ def fold(
 
     Args:
         method: "mfe" for minimum free energy; or "mea", "centroid" or "probknot", which go by the
-            pair probabilities.
-        gamma: For "mea": higher gives more pairs.
+            pair probabilities. None is "mea" for the learned model, and "mfe" for all others.
+        gamma: For "mea": higher gives more pairs. None is 2 for the learned model, or else 1.
         pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
-            under that one. None is the model's default, which is off for the shipped models.
+            under that one. None is on for the learned model, and off for all others.
 
     Returns:
-        A `Prediction`, with its `structure` in dot-bracket notation and its `energy`.
+        A `Prediction`, with its `structure` in dot-bracket notation, its `energy`, and the
+        `confidence` of each of its `pairs`.
 
     Raises:
         InputError: The RNA or an option can't be used, or a profile comes with reactivities or
@@ -51,16 +52,16 @@ def fold(
         >>> rm.fold(rna, model="deigan").energy
         -7.3
     """
-    if (method := str(method).lower()) not in METHODS:
+    if method is not None and (method := str(method).lower()) not in METHODS:
         raise InputError(f"unknown method {method!r}; choose {', '.join(METHODS)}")
-    check_number("gamma", gamma, 0)
+    if gamma is not None:
+        check_number("gamma", gamma, 0)
+    task = Task.prepare(sequence, reactivities, Rules.FOLDING, pseudoknots, **options)
+    method = method or task.model.method
     decode = None if method == "mfe" else methodcaller("decode", method, gamma)
-    rules = Rules.ENSEMBLE if decode else Rules.FOLDING
-    task = Task.prepare(sequence, reactivities, rules, pseudoknots, **options)
     if task.pseudoknots:
         from rnastructure_markov.folding.pseudoknots.search import KnotSearch
 
-        task = task.under(Rules.FOLDING) if decode else task
         penalty = task.penalty(task.pseudoknots)
         return KnotSearch(task).predict(penalty, decode)
     if decode is None:
@@ -68,4 +69,4 @@ def fold(
 
     from rnastructure_markov.folding.ensemble import Ensemble
 
-    return Ensemble.of(task).decode(method, gamma)
+    return Ensemble.of(task.under(Rules.ENSEMBLE)).decode(method, gamma)

@@ -17,7 +17,13 @@ from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Prediction, Structure
 from rnastructure_markov.folding import native
 from rnastructure_markov.folding.memory import check_memory
-from rnastructure_markov.folding.options import EnergyOptions, Settings, check_number, unpack
+from rnastructure_markov.folding.options import (
+    EnergyOptions,
+    Settings,
+    check_number,
+    chosen_model,
+    unpack,
+)
 from rnastructure_markov.folding.parameters import kernel_parameters, thermal_energy
 from rnastructure_markov.folding.resources import available_cores
 from rnastructure_markov.folding.restrictions import Codes, Restrictions
@@ -76,12 +82,14 @@ class Task:
             raise TypeError(f"unexpected option {unknown!r}; help() lists the options")
         sequence, reactivities = unpack(sequence, reactivities, options)
         settings = Settings(**options)
-        model = resolve_model(settings.model, str(settings.reagent))
-        crossing = model.pseudoknots if crossing is None else crossing
         codes = encode(sequence)
         length = len(sequence)
         span = int(min(length, settings.max_distance)) if settings.max_distance else length
         values = None if reactivities is None else as_reactivities(reactivities, length)
+        model = resolve_model(chosen_model(options, values), str(settings.reagent))
+        crossing = model.pseudoknots if crossing is None else crossing
+        if values is None and not model.needs_profile:
+            values = np.full(length, np.nan)
         constraints = settings.constraints and settings.constraints.fitted_to(sequence)
         if settings.lowercase_unpaired and not sequence.isupper():
             constraints = constraints or Constraints()
@@ -92,12 +100,13 @@ class Task:
         else:
             limits = Restrictions.none(length)
         task = cls(sequence, values, settings, model, crossing, rules, codes, span, limits, {})
-        task.parts = task._probing_parts(rules)
+        task.parts, task.tempering = task._probing_parts(rules), model.tempering
         return task
 
     def under(self, rules: Rules) -> Self:
         """The same task, scored by other rules."""
-        return replace(self, rules=rules, parts=self._probing_parts(rules))
+        parts = self._probing_parts(rules) if self.model.truncates else self.parts
+        return replace(self, rules=rules, parts=parts)
 
     def penalty(self, pseudoknots: bool | KnotPenalty = True) -> KnotPenalty:
         """Return the penalty given, or else the model's."""
@@ -195,7 +204,13 @@ class Task:
         """Return the best structure and its energy."""
         threads, progress = self.reserve("fold"), self.settings.progress
         partners, loops = self.kernel.minimise(self.problem, True, threads, progress)
-        return Prediction(self.sequence, _found(partners), total(loops))
+        return Prediction(self.sequence, _found(partners), total(loops), self.confidence)
+
+    def confidence(self, structure: Structure) -> FloatArray:
+        """For each pair of a predicted structure, the chance that it is right."""
+        from rnastructure_markov.folding.confidence import pair_confidence
+
+        return pair_confidence(self, structure)
 
     def loop_energies(self, structure: Structure) -> FloatArray:
         """Each loop's energy at its closing pair's start, then the exterior loop's.
@@ -213,7 +228,12 @@ class Task:
         """Give each of many structures its `energy`."""
         evaluate, problem = self.kernel.evaluate, self.problem
         return [
-            Prediction(self.sequence, structure, total(evaluate(problem, structure.partners)))
+            Prediction(
+                self.sequence,
+                structure,
+                total(evaluate(problem, structure.partners)),
+                self.confidence,
+            )
             for structure in structures
         ]
 

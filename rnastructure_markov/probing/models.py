@@ -19,14 +19,15 @@ _CLASSES = (
     ("terms", "NoModel"),
     ("deigan", "DeiganModel"),
     ("markov", "MarkovModel"),
-    ("learned", "LearnedModel"),
+    ("learned", "NetworkModel"),
+    ("linear", "LearnedModel"),
 )
 MODEL_KINDS: dict[str, type[ProbingModel]] = {
     cls.kind: cls
     for cls in (getattr(import_module(f".{file}", __package__), name) for file, name in _CLASSES)
 }
 NAMED_MODELS = {name: make for cls in MODEL_KINDS.values() for name, make in cls.named().items()}
-DEFAULT_MODELS = {"shape": "markov", "dms": "learned"}
+DEFAULT_MODELS = {"shape": "learned", "dms": "learned", "dms4": "learned"}
 
 ModelLike: TypeAlias = str | os.PathLike[str] | ProbingModel
 

@@ -103,6 +103,9 @@ class ProbingModel:
         reagents: The data that it takes: "shape", "dms" or, by default, both.
         pseudoknots: Whether `pseudoknots=None` means on.
         any_scale: Whether its terms are the same on any scale of the reactivities.
+        method, gamma: What `fold` takes if it is given none.
+        tempering: Its ensemble is taken at this many times RT.
+        needs_profile: If False, it has terms for a sequence alone too, and gets all-NaN values.
         threshold: The reactivity from which a state is High, if it has Low and High states.
         kind: Its name in model files, if it is one of the package's.
 
@@ -120,6 +123,10 @@ class ProbingModel:
     kind = ""
     reagents: tuple[str, ...] = ("shape", "dms")
     pseudoknots = False
+    method, gamma = "mfe", 1.0
+    tempering = 1.0
+    needs_profile = True
+    truncates = True  # if False, its terms ignore `Conditions.truncate`, and are computed once
     any_scale = False
     threshold: float | None = None
 

@@ -17,7 +17,7 @@ from rnastructure_markov.datasets.records import Dataset, family_folds
 from rnastructure_markov.datasets.saving import save_dataset
 from rnastructure_markov.folding.parameters import thermal_energy
 from rnastructure_markov.interpret.scoring import score
-from rnastructure_markov.probing.learned import CONTEXTS, LearnedModel, context_terms
+from rnastructure_markov.probing.linear import CONTEXTS, LearnedModel, context_terms
 from rnastructure_markov.probing.models import resolve_model
 from rnastructure_markov.probing.paid_terms import times_paid
 

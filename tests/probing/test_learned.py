@@ -8,8 +8,8 @@ import rnastructure_markov as rm
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.folding.summation import _loop_terms_are_moderate
 from rnastructure_markov.folding.task import Task
-from rnastructure_markov.probing.learned import SHIPPED_LEARNED, LearnedModel
-from rnastructure_markov.probing.learned_features import length_factor, tracks_of, trust
+from rnastructure_markov.probing.linear import SHIPPED_LEARNED, LearnedModel
+from rnastructure_markov.probing.linear_features import length_factor, tracks_of, trust
 from rnastructure_markov.probing.models import resolve_model, save_model
 from rnastructure_markov.probing.terms import MULTILOOP
 

@@ -105,7 +105,8 @@ class KnotSearch:
             structure = ensemble.scored(with_pairs(decode(ensemble).pairing, best.aside)).pairing
         if self._progress:
             self._progress(1.0)
-        return Prediction(self.task.sequence, structure, tidy(self.score(structure).total(penalty)))
+        energy = tidy(self.score(structure).total(penalty))
+        return Prediction(self.task.sequence, structure, energy, self.task.confidence)
 
     def _add(self, trial: Trial, helix: Helix, done: float) -> Trial | None:
         """None if the helix clashes with the trial or the constraints, or would cross nothing."""
