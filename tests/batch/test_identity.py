@@ -11,7 +11,7 @@ from example import FASTA, SHAPE
 from transcriptome import write_transcriptome
 
 import rnastructure_markov as rm
-from rnastructure_markov.batch import chunks, identity, migration, runner
+from rnastructure_markov.batch import identity, migration, runner
 from rnastructure_markov.batch.store import BatchStore
 from rnastructure_markov.cli import input_options
 from rnastructure_markov.execution import tasks
@@ -127,10 +127,11 @@ def test_a_chunk_of_other_records_is_folded_again_in_the_old_layout(batch, monke
     leave_in_format_1(batch, monkeypatch)
     path = Path("out/.batch/chunks/0000001.json")
     path.write_text(path.read_text().replace(json.dumps(old)[1:-1], json.dumps(new)[1:-1], 1))
-    asked, choose = [], chunks._structure_writer
-    monkeypatch.setattr(chunks, "_structure_writer", lambda *a: asked.append(a) or choose(*a))
     assert "(2 from an earlier run)" in batch().err
-    assert (column("reagent"), asked) == (["NA", "NA", "shape", "shape"], [("dbn", True)])
+    assert column("reagent") == ["NA", "NA", "shape", "shape"]
+    refolded = Path("out/structures.dbn").read_text().splitlines()[-6:]
+    assert not any("ENERGY" in title for title in refolded[::3])
+    assert all(" (" in structure for structure in refolded[2::3])
 
 
 def test_a_users_file_beside_an_unfinished_old_batch_stays(batch, monkeypatch):
