@@ -8,10 +8,14 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.description import NOT_IN_FOLDERS, Format, Holds, Sample
 from rnastructure_markov.formats.records import NamedStructure, Record
 from rnastructure_markov.formats.source import Source
+from rnastructure_markov.formats.table.headings import REAGENTS, heading_key, reagent_named
 from rnastructure_markov.formats.whole_rna import (
     add_structure,
     add_values,
+    is_value_list,
     names_values,
+    passed_over,
+    value_cells,
     value_heading,
 )
 
@@ -72,13 +76,7 @@ def _record(source: Source, fields: Any, name: str, line: int | None, column: st
         record.checked_sequence()
         if fields.get("structure") is not None:
             add_structure(record, fields["structure"], line)
-        lists = [key for key, value in fields.items() if isinstance(value, list)]
-        if column or any(map(names_values, lists)):
-            key = value_heading(source, line, lists, column)
-            cells = json_cells(fields[key])
-            if fields.get("seq_scored") == len(cells):  # OpenVaccine's: the 3' end has no values
-                cells += [""] * (len(fields["sequence"]) - len(cells))
-            add_values(record, cells, line, key)
+        _add_reactivities(source, record, fields, column)
         if record.structure is None and record.rows is None:
             raise source.error(_EXPECTED, line)
     except InputError as error:
@@ -86,6 +84,29 @@ def _record(source: Source, fields: Any, name: str, line: int | None, column: st
     except (ValueError, TypeError, KeyError, AttributeError):
         return Record(record.name, source.name, fault=source.error(_EXPECTED, line))
     return record
+
+
+def _add_reactivities(
+    source: Source, record: Record, fields: dict[str, Any], column: str | None
+) -> None:
+    lists = {
+        key: json_cells(value) if isinstance(value, list) else value_cells(value)
+        for key, value in fields.items()
+        if isinstance(value, list) or (isinstance(value, str) and is_value_list(value))
+    }
+    length = len(fields["sequence"])
+    if not (column or any(map(names_values, lists))):
+        unread = [key for key, cells in lists.items() if len(cells) == length]
+        record.notes = passed_over(unread) if unread else ()
+        return
+    key = value_heading(source, record.line, list(lists), column)
+    cells = lists[key]
+    if fields.get("seq_scored") == len(cells):  # OpenVaccine's: the 3' end has no values
+        cells += [""] * (length - len(cells))
+    add_values(record, cells, record.line, key)
+    assert record.rows is not None
+    stated = (value for key, value in fields.items() if heading_key(key) in REAGENTS)
+    record.rows.reagent = record.rows.reagent or reagent_named(str(next(stated, "")))
 
 
 def write_json_lines(handle: TextIO, structures: Iterable[NamedStructure]) -> None:

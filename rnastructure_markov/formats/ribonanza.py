@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import chain, dropwhile, pairwise
+
+import numpy as np
 
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.description import Format, Holds
@@ -23,10 +25,11 @@ def ribonanza_records(source: Source) -> Iterator[Record]:
     if "sequence" not in header:
         raise source.error(f"a table with {RIBONANZA_HEADING} needs a column named sequence")
     values, errors = (
-        [heading for heading in header if re.fullmatch(rf"{prefix}_\d+", heading)]
-        for prefix in ("reactivity", "reactivity_error")
+        _in_order(source, header, prefix) for prefix in ("reactivity", "reactivity_error")
     )
-    for number, cells in table:
+    if (first := next(table, None)) is None:
+        raise source.error("the table has no rows of data")
+    for number, cells in chain([first], table):
         row = dict(zip(header, cells, strict=False))
         experiment = row.get("experiment_type", "")
         name = f"{row.get('sequence_id') or row.get('id') or f'line {number}'} {experiment}"
@@ -38,15 +41,30 @@ def ribonanza_records(source: Source) -> Iterator[Record]:
                     f"there are {len(cells)} cells for {len(header)} columns", number
                 )
             data, spread = (
-                parse_values([row[h] for h in headings[: len(sequence)]], source.name, [number])
+                parse_values([row[h] for h in headings], source.name, [number])
                 for headings in (values, errors)
             )
+            if sequence and not np.isnan(data[len(sequence) :]).all():
+                raise source.error(f"there are values past its {len(sequence)} nucleotides", number)
+            data, spread = data[: len(sequence)], spread[: len(sequence)]
             record.rows = Rows(source.name, data, lines=[number], reagent=reagent_kind(experiment))
             record.rows.column = f"{RIBONANZA_HEADING}, …"
             record.rows.standard_errors = spread if len(spread) == len(data) else None
         except InputError as error:
             record.fault = error
         yield record
+
+
+def _in_order(source: Source, header: list[str], prefix: str) -> list[str]:
+    """The headings PREFIX_0001, PREFIX_0002, ... by position, wherever they stand."""
+    pattern = re.compile(rf"{prefix}_(\d{{1,9}})")
+    numbered = sorted(
+        (int(found[1]), found[0]) for found in map(pattern.fullmatch, header) if found
+    )
+    for (before, earlier), (position, heading) in pairwise(numbered):
+        if position != before + 1:
+            raise source.error(f"{heading} follows {earlier}; each position needs one column")
+    return [heading for _, heading in numbered]
 
 
 RIBONANZA = Format(

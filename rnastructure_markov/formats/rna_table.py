@@ -11,7 +11,7 @@ from rnastructure_markov.formats.description import Format, Holds, Sample
 from rnastructure_markov.formats.records import Record, reagent_kind
 from rnastructure_markov.formats.source import Line, Source, is_comment
 from rnastructure_markov.formats.table.cells import is_value, splitter
-from rnastructure_markov.formats.table.columns import heading_key
+from rnastructure_markov.formats.table.headings import REAGENTS, heading_key
 from rnastructure_markov.formats.table.reading import CellRow
 from rnastructure_markov.formats.whole_rna import (
     FEWEST_VALUES,
@@ -21,6 +21,7 @@ from rnastructure_markov.formats.whole_rna import (
     is_marks,
     is_value_list,
     names_values,
+    passed_over,
     value_cells,
     value_heading,
 )
@@ -32,7 +33,6 @@ _NAMES = (
     *("reference", "title", "rna", "gene"),
 )
 _STRUCTURES = ("structure", "secondarystructure", "dotbracket", "dbn", "struct", "ss")
-_REAGENTS = ("reagent", "modifier", "probe", "experimenttype")
 _MENTIONS_SEQUENCE = re.compile("seq", re.IGNORECASE)
 _LONGEST_CELL = 2**31 - 1
 _TITLE_LINES, _SAMPLE_ROWS = 12, 60
@@ -124,7 +124,7 @@ class _Columns:
     ) -> "_Columns":
         cells = [[row[i] for row in rows if i < len(row)] for i in range(len(header))]
         sequence, name, reagent, structure = (
-            _find(header, keys) for keys in (_SEQUENCES, _NAMES, _REAGENTS, _STRUCTURES)
+            _find(header, keys) for keys in (_SEQUENCES, _NAMES, REAGENTS, _STRUCTURES)
         )
         found = cls(header, sequence, name, reagent, structure)
         drawn = [i for i, some in enumerate(cells) if any(len(c) > 1 and is_marks(c) for c in some)]
@@ -141,7 +141,7 @@ class _Columns:
         if column and column in map(str, range(1, len(header) + 1)):
             column = header[int(column) - 1]
         if found.structure is not None and lists and not (column or any(map(names_values, lists))):
-            found.notes = (f"{', '.join(lists)}: not read as reactivities; --column does that",)
+            found.notes = passed_over(lists)
         elif lists or column:
             found.values = header.index(value_heading(source, line, lists, column))
         return found

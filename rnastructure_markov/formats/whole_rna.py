@@ -8,6 +8,13 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.formats.records import Record, Rows
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.formats.table.cells import is_value, parse_values, splitter
+from rnastructure_markov.formats.table.headings import (
+    STAGES,
+    Says,
+    heading_key,
+    meaning,
+    reagent_in,
+)
 
 FEWEST_VALUES = 5  # fewer may be a row of a table
 GAPS = "-.~"
@@ -15,11 +22,7 @@ _LETTERS = re.compile(r"[ACGUTNXRYSWKMBDHV .~-]+", re.IGNORECASE)
 _PLAIN_LETTERS = re.compile(r"[ACGUTN-]", re.IGNORECASE)
 _MARKS = re.compile(r"[.()\[\]{}<>,:_~-]")
 _ENERGY = re.compile(r"\s+\(\s*[+-]?\d+\.\d+\)$")
-_VALUE_HEADING = re.compile(r"reactivit|shape|dms|1m7|2a3|^(values?|profile|data)$", re.IGNORECASE)
-_OTHER_HEADING = re.compile(
-    r"err|std|(?<![a-z])(sd|se|sem)(?![a-z])|dmso|control|untreated|background|cover|depth",
-    re.IGNORECASE,
-)
+_PLAIN_HEADINGS = ("profile", "data")  # over a list, though not over a column
 _JUDGED = 200  # characters are enough to tell what a line is
 
 
@@ -58,7 +61,12 @@ def is_marks(text: str) -> bool:
 
 def names_values(heading: str) -> bool:
     """Whether a heading says that its values are reactivities."""
-    return bool(_VALUE_HEADING.search(heading)) and not _OTHER_HEADING.search(heading)
+    return meaning(heading) in STAGES or heading_key(heading) in _PLAIN_HEADINGS
+
+
+def passed_over(headings: Sequence[str]) -> tuple[str, ...]:
+    """The note that lists of values were left unread."""
+    return (f"{', '.join(headings)}: not read as reactivities; --column does that",)
 
 
 def value_heading(
@@ -94,8 +102,8 @@ def add_values(
     lines = [line] if line else []
     record.rows = Rows(record.path, parse_values(cells, record.path, lines), lines=lines)
     record.rows.column = heading
-    if heading and re.search("dms(?!o)", heading, re.IGNORECASE):
-        record.rows.reagent = "dms"
+    if heading:
+        record.rows.reagent, record.rows.raw = reagent_in(heading), meaning(heading) is Says.RAW
 
 
 def add_structure(record: Record, text: str, line: int | None) -> None:

@@ -8,7 +8,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.formats.table import headings
 from rnastructure_markov.formats.table.cells import filled_length
 from rnastructure_markov.formats.table.grid import Grid
-from rnastructure_markov.formats.table.headings import Says, heading_key, is_header
+from rnastructure_markov.formats.table.headings import STAGES, Says, heading_key, is_header
 from rnastructure_markov.formats.table.position_column import find_numbering
 from rnastructure_markov.formats.table.value_column import find_values, undecided
 from rnastructure_markov.formats.table.writing import unguarded
@@ -39,6 +39,7 @@ class Columns:
     depth: int | None = None  # the value is a count, to be divided by this
     rates: int | None = None
     structure: int | None = None
+    probe: int | None = None  # its cells may name the reagent
     last_number: int = 0  # the last column that holds numbers
     raw: bool = False
     normalised: bool = False
@@ -101,6 +102,14 @@ def _with_header(grid: Grid, roles: Columns, value: int | None, position: str | 
     checked_by_letters = roles.letter is not None and roles.name is None
     numbering = find_numbering(grid, [i for i in free if i != value], position, checked_by_letters)
     roles.position, roles.start = numbering.position, numbering.start
+    if position is None and roles.letter is None:
+        for column in numbering.counters if roles.position is None else [roles.position]:
+            if headings.counts_backwards(grid.header[column]):
+                raise InputError(
+                    f"column {grid.label(column)!r} counts from the 3' end; number the rows from "
+                    "the 5' end, or give --position-column if they already are"
+                )
+    roles.probe = grid.find(headings.REAGENTS, "text")
     roles.order_in_doubt = roles.position is None or roles.position in numbering.counters
     roles.order_in_doubt &= position is None
     roles.strand = None if roles.start is None else grid.find(["strand"])
@@ -120,7 +129,7 @@ def _with_header(grid: Grid, roles: Columns, value: int | None, position: str | 
 
 
 def _names_values(grid: Grid, column: int) -> bool:
-    return grid.says[column] in (Says.NORMALISED, Says.REACTIVITY, Says.RAW)
+    return grid.says[column] in STAGES
 
 
 def _are_rnas(grid: Grid, roles: Columns, free: list[int]) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, auto
 from functools import lru_cache
 
+from rnastructure_markov.formats.records import reagent_kind
 from rnastructure_markov.formats.table.cells import is_number
 
 # Whole headings, as `heading_key` gives them. Where a list is searched, the earliest wins.
@@ -15,6 +16,7 @@ NAMES = (
     *("name", "transcript", "transcriptid", "rna", "id", "reference", "ref", "gene", "sequence"),
     *("chrom", "chr", "chromosome", "seqname", "seqnames"),
 )
+REAGENTS = ("reagent", "modifier", "probe", "experimenttype")
 STRUCTURES = ("dotbracket", "structure")
 COUNTS = ("mutated", "mutations")
 DEPTHS = ("informative", "effectivedepth", "depth", "coverage", "covered")
@@ -55,6 +57,7 @@ class Says(Enum):
     NOTHING = auto()
 
 
+STAGES = (Says.NORMALISED, Says.REACTIVITY, Says.RAW)  # of the values, the most finished first
 NEVER_VALUES = (Says.RANK, Says.ERROR, Says.DEPTH, Says.STATISTIC, Says.CONTROL)
 
 
@@ -101,6 +104,10 @@ _PATTERNS = {
 _RULES = [(says, re.compile(pattern)) for says, pattern in _PATTERNS.items()]
 _REAGENT = re.compile(_any_word("dms dmsreactivity cmct edc kethoxal glyoxal"))
 _MINUS_REAGENT = re.compile(r"\(\s*[-−]\s*\)|^[-−]\s*(1m7|nai|nmia|2a3|dms|shape)|[-−]$")
+_CAMEL_HUMP = re.compile("(?<=[a-z]{2})(?=[A-Z])")
+_FROM_3_PRIME = re.compile(
+    r"(?<!\d)(3|three) (prime )?(end|(to )?(5|five))|from (the )?(3|three)\b"
+)
 _LONGEST_HEADING = 120
 
 
@@ -124,8 +131,24 @@ def meaning(heading: str) -> Says:
     """What a column of numbers under this heading holds."""
     if _MINUS_REAGENT.search(heading.lower()):
         return Says.CONTROL
-    words = words_of(heading)
+    # "reactivityStdev" is two words, but "normDiff" and "icSHAPE" are known as one.
+    parted = _meaning_of(words_of(_CAMEL_HUMP.sub(" ", heading)))
+    return parted if parted in NEVER_VALUES else _meaning_of(words_of(heading))
+
+
+def _meaning_of(words: str) -> Says:
     return next((says for says, rule in _RULES if rule.fullmatch(words)), Says.NOTHING)
+
+
+def counts_backwards(heading: str) -> bool:
+    """Whether a heading says that its numbers run from the 3' end."""
+    return bool(_FROM_3_PRIME.search(words_of(heading)))
+
+
+def reagent_named(cell: str) -> str | None:
+    """The reagent that a cell names, if it is a known one, or "none" for a control."""
+    kind = reagent_kind(cell)
+    return kind if kind in ("shape", "dms", "none") else reagent_in(cell)
 
 
 def reagent_in(heading: str) -> str | None:

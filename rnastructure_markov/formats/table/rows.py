@@ -13,6 +13,7 @@ from rnastructure_markov.formats.records import Positions, Record, Rows
 from rnastructure_markov.formats.source import Source, excerpt
 from rnastructure_markov.formats.table.cells import CellRow, Words, parse_positions, parse_values
 from rnastructure_markov.formats.table.columns import Columns
+from rnastructure_markov.formats.table.headings import reagent_named
 from rnastructure_markov.formats.table.position_column import ADVICE
 from rnastructure_markov.formats.table.shapemapper import N7_G, REAGENT_BY_ENDING, holds_n7_g
 
@@ -58,6 +59,8 @@ class Table:
             raise source.error("the table has no rows of data")
         rows = Rows(source.name, self.numbers(roles.value), lines=self.lines, raw=roles.raw)
         rows.reagent = roles.reagent or REAGENT_BY_ENDING.get(source.ending)
+        if roles.probe is not None and not rows.reagent:
+            rows.reagent = self._reagent(roles.probe)
         rows.column, rows.normalised = roles.label, roles.normalised
         if roles.depth is not None:
             depth = self.counts(roles.depth)
@@ -84,6 +87,16 @@ class Table:
                 rows.reagent = N7_G
             self._add_sequence(record, rows, rows.letters)
         return record
+
+    def _reagent(self, column: int) -> str | None:
+        cells = self.cells(column)
+        named = {cell: kind for cell in dict.fromkeys(cells) if (kind := reagent_named(cell))}
+        if len(set(named.values())) > 1:
+            raise self.source.error(
+                f"one RNA's rows are of {' and '.join(named)}; give each a table of its own",
+                self.lines[cells.index([*named][-1])],
+            )
+        return next(iter(named.values()), None)
 
     def _positions(self, column: int) -> Positions:
         positions = parse_positions(self.cells(column), self.source.name, self.lines)

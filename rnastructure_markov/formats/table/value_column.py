@@ -5,6 +5,7 @@ from rnastructure_markov.formats.table.grid import Grid
 from rnastructure_markov.formats.table.headings import (
     NEVER_VALUES,
     SHAPEMAPPER,
+    STAGES,
     VALUES,
     Says,
     words_of,
@@ -17,7 +18,6 @@ _LAYOUTS = (
     ({"fiveprimeoffset", "theta"}, "theta"),  # Spats
     ({"informative", "mutated", "matched"}, "mutated"),  # SEISMIC-RNA
 )
-_MOST_FINISHED_FIRST = (Says.NORMALISED, Says.REACTIVITY, Says.RAW)
 
 
 def find_values(grid: Grid, free: list[int]) -> tuple[int, str | None]:
@@ -53,7 +53,7 @@ def _outranking(grid: Grid, candidates: list[int]) -> int | None:
     """The column of which all the others are earlier stages, or which alone has a usual heading."""
     if len(candidates) == 1:
         return candidates[0]
-    stages = (grid.saying(candidates, stage) for stage in _MOST_FINISHED_FIRST)
+    stages = (grid.saying(candidates, stage) for stage in STAGES)
     best = next(filter(None, stages), [])
     if len(best) > 1 and grid.says[best[0]] is Says.RAW:  # a rate, and the counts behind it
         best = [i for i in best if grid.keys[i] not in ("mutated", "mutations")]
