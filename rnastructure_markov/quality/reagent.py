@@ -19,6 +19,7 @@ _FEWEST_LEFT_OUT = 3
 _FEWEST_TO_COMPARE = 8
 _FEWEST_FOR_SHIFT = 20
 _FEWEST_OF_A_LETTER = 12
+_BY_CHANCE = 0.001
 
 # The mean rank (0 to 1) of A, C, G and U, and how far it varies between experiments. Ranks
 # aren't swayed by a few very high values, such as those of a tRNA's modified bases.
@@ -181,7 +182,24 @@ def shared_reagent(profiles: Sequence[tuple[str, FloatArray]]) -> Likely:
     for sign in (Likely.DMS, Likely.UNCLEAR):
         if 2 * by_letter.count(sign) > len(by_letter):
             return sign
-    return Likely.UNCLEAR if odds > _SUSPECTED else Likely.SHAPE
+    if odds > _SUSPECTED or 2 * sum(_peaks_at_a_and_c(*profiles[k]) for k in full) > len(full):
+        return Likely.UNCLEAR
+    return Likely.SHAPE
+
+
+def _peaks_at_a_and_c(sequence: str, values: FloatArray) -> bool:
+    """Whether more of A and C lie above every G and U than chance explains.
+
+    Scaling each letter by itself can level their mean ranks and still leave this.
+    """
+    known = values == values
+    codes, values = encode(sequence)[known], values[known]
+    if not (others := codes > C).any():
+        return False
+    peaks = codes[values > values[others].max()]
+    chance = float(1 - others.mean()) ** len(peaks)
+    # SHAPE, too, may peak at A alone.
+    return chance < _BY_CHANCE and int(np.count_nonzero(peaks == C)) > 1
 
 
 def _following(profiles: Iterable[tuple[str, FloatArray]]) -> float:

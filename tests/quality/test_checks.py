@@ -259,3 +259,11 @@ def test_real_files_of_awkward_kinds(shared):
         profiles = list(try_profiles(fasta, fasta.with_suffix(".shape")))
         assert {profile.reagent for profile in profiles} == {reagent}
         assert not any("differs" in note for profile in profiles for note in profile.notes)
+
+
+@pytest.mark.parametrize(("peaks_at", "warns"), [([0, 1], True), ([0], False), ([0, 1, 3], False)])
+def test_peaks_at_a_and_c_alone_draw_the_warning(peaks_at, warns):
+    sequence, values = probed([1, 1, 1, 1], 400)
+    highest = [k for k in np.argsort(-values) if encode(sequence)[k] in peaks_at]
+    values[highest[:15]] = values.max() + 0.1
+    assert any("suggests DMS" in note for note in prepared(sequence, values).notes) == warns
