@@ -55,7 +55,8 @@ class Batch:
         input, shape: As for `load_profiles`.
         job: A `BatchJob`, with the options of folding and the files to write.
         replicates, input_format, record, column, position_column, sheet, offset, region, mask,
-            normalise, reagent, any_scale, keep_unit_scale, sequence_only, need_sequence, longest:
+            normalise, reagent, any_scale, compared, keep_unit_scale, sequence_only, need_sequence,
+            longest:
             As for `load_profiles`.
 
     Raises:

@@ -12,6 +12,7 @@ import typer
 from rnastructure_markov.cli.energy_options import Choice, Folding
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
+from rnastructure_markov.cli.model_scale import rival_needs_scale
 from rnastructure_markov.cli.output_options import FolderOption
 from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.cli.region_options import Regions
@@ -88,7 +89,8 @@ def command(
         opened.get(inputs.input, inputs.input),
         opened[reading.shape] if reading.shape else None,
         **reading.options()
-        | {"replicates": [opened[path] for path in reading.replicate or ()], "longest": LONGEST},
+        | {"replicates": [opened[path] for path in reading.replicate or ()], "longest": LONGEST}
+        | {"compared": rival_needs_scale(against)},
     )
 
     from rnastructure_markov.pipelines.analysis import analyse

@@ -83,7 +83,7 @@ def command(
         raise InputError("--threshold and --lambda are values to tune; --pretrained tunes nothing")
     engine = Engine(external.program(), threads, scheduler)
     output = results.claim("benchmark", *TABLES)
-    dataset = source.load()
+    dataset = source.load(compared=True)  # Deigan's model is always the baseline
     with progress_bar("Folding") as progress:
         scores = benchmark(
             dataset,

@@ -56,7 +56,7 @@ def command(
         raise InputError(f"name the output's format with --format: {', '.join(FORMATS)}")
     reading, options = inputs.reading, inputs.reading.options()
     if kind in SEQUENCE_WRITERS:
-        _refuse_options(kind, reading, "record", "region", "column")
+        _refuse_options(kind, reading, "record", "region", "column", "position_column", "sheet")
         options["sequence_only"] = True
         _write(output, kind, SEQUENCE_WRITERS[kind], load_profiles(inputs.input, **options))
     elif kind in PROFILE_WRITERS:
@@ -80,7 +80,7 @@ def command(
 def _refuse_options(kind: str, reading: Reading, *allowed: str) -> None:
     for option, default in vars(Reading()).items():
         if option not in (*allowed, "input_format") and getattr(reading, option) != default:
-            raise InputError(f"--{option} doesn't apply when writing {kind}")
+            raise InputError(f"--{option.replace('_', '-')} doesn't apply when writing {kind}")
 
 
 def _with_data(profile: Profile) -> Profile:

@@ -54,7 +54,7 @@ class DatasetOptions:
     reagent: ReagentOption = None
     any_scale: AnyScale = None
 
-    def load(self) -> "Dataset":
+    def load(self, compared: bool = False) -> "Dataset":
         from rnastructure_markov.datasets.loading import load_dataset
 
         return load_dataset(
@@ -64,6 +64,7 @@ class DatasetOptions:
             normalise=self.normalise,
             reagent=self.reagent,
             any_scale=self.any_scale,
+            compared=compared,
         )
 
 

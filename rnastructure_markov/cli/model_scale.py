@@ -1,4 +1,4 @@
-"""The reading option `any_scale`, which every command takes from its --model."""
+"""The reading options that a command takes from its models: whether any scale will do."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any
@@ -18,6 +18,13 @@ def _any_scale(values: Mapping[str, Any]) -> bool | None:
     from rnastructure_markov.probing.models import takes_any_scale
 
     return takes_any_scale(*([named] if isinstance(named, str) else named))
+
+
+def rival_needs_scale(against: str | None) -> bool:
+    """The reading option `compared`, for the model of --against. The default is Deigan's."""
+    from rnastructure_markov.probing.models import takes_any_scale
+
+    return not takes_any_scale(against)
 
 
 AnyScale = Annotated[bool | None, Derived(_any_scale)]

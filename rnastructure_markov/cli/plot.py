@@ -12,6 +12,7 @@ from rnastructure_markov.cli.checked_command import CheckedCommand
 from rnastructure_markov.cli.energy_options import Choice, Energy, Folding, Model
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.messages import note
+from rnastructure_markov.cli.model_scale import rival_needs_scale
 from rnastructure_markov.cli.option_groups import expand_option_groups
 from rnastructure_markov.cli.region_options import Regions
 from rnastructure_markov.cli.running import one_by_one
@@ -20,8 +21,10 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.formats.source import legible
+from rnastructure_markov.formats.source import Source, legible
+from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.inputs.structures import (
+    numbered_like,
     profile_with_structure,
     read_reference,
     structure_in_text,
@@ -61,17 +64,20 @@ class Canvas:
 
     def profile(self) -> Profile:
         """Check the output's name, and read the input."""
+        return self.profile_with(None)[0]
+
+    def profile_with(
+        self, structure: str | Source | None, compared: bool = False
+    ) -> tuple[Profile, Structure | None]:
+        """With the given structure, if any, which --record may choose among those of a file."""
         from rnastructure_markov.plots.figures import picture_format
 
         picture_format(self.output)
-        return self.inputs.profile()
-
-    def profile_with(self, structure: str | None) -> tuple[Profile, Structure | None]:
-        """With the given structure, if any, which --record may choose among those of a file."""
         input, reading = self.inputs.input, self.inputs.reading
+        options = reading.options() | {"compared": compared}
         if structure and reading.record and not structure_in_text(structure):
-            return profile_with_structure(input, structure, reading.shape, **reading.options())
-        profile = self.profile()
+            return profile_with_structure(input, structure, reading.shape, **options)
+        profile = load_profile(input, reading.shape, **options)
         return profile, _given(profile, structure) if structure else None
 
     def draw(self, plot: Callable[..., "Picture"], *args: Any, **kw: Any) -> None:
@@ -96,7 +102,7 @@ def _run(
     return result
 
 
-def _given(profile: Profile, structure: str) -> Structure:
+def _given(profile: Profile, structure: str | Source) -> Structure:
     return structure_in_text(structure) or read_reference(profile, structure)
 
 
@@ -132,8 +138,11 @@ def _structure(
 
     if structure and predict:
         raise InputError("give --structure or --predict, not both")
-    profile, pairing = canvas.profile_with(structure)
+    # Its numbering is read too, and a pipe can be read once only.
+    file = Source(structure) if structure and not structure_in_text(structure) else None
+    profile, pairing = canvas.profile_with(file or structure)
     if pairing is not None:
+        profile = numbered_like(profile, file) if file else profile
         _refuse_idle_options(folding, choice, "leave out --structure")
     elif profile.structure is not None and profile.structure.pairs and not predict:
         _refuse_idle_options(folding, choice, "INPUT has one, so add --predict")
@@ -199,12 +208,14 @@ def _comparison(
         raise InputError("give --reference or --against, not both")
     if structure and reference:
         _refuse_idle_options(folding, choice, "leave out --structure")
-    profile, options, model = canvas.profile(), folding.options(), folding.energy.probing.model
+    compared = bool(against or not (structure or reference)) and rival_needs_scale(against)
+    profile, given = canvas.profile_with(structure, compared)
+    options, model = folding.options(), folding.energy.probing.model
     rival = against or default_rival(profile, model)
     if not (reference or rival):
         raise InputError("there is nothing to compare with; give --reference, or --shape")
-    if structure:
-        first, first_label = _given(profile, structure), "given"
+    if given is not None:
+        first, first_label = given, "given"
     else:
         first = _run(fold, profile, options, **choice.options()).pairing
         first_label = model_label(profile, model)

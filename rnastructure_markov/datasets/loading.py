@@ -44,6 +44,7 @@ def load_dataset(
     normalise: str = "none",
     reagent: str | None = "shape",
     any_scale: bool | None = None,
+    compared: bool = False,
 ) -> Dataset:
     """Read RNAs with reactivities and known structures, for `train` and `benchmark`.
 
@@ -56,7 +57,7 @@ def load_dataset(
             nested/ where there are any, and goes by energy elsewhere.
         normalise, reagent: As for `load_profiles`, but by default the values stay as they are and
             count as SHAPE. The commands use "auto" and None.
-        any_scale: As for `load_profiles`.
+        any_scale, compared: As for `load_profiles`.
 
     Returns:
         A `Dataset`.
@@ -81,7 +82,7 @@ def load_dataset(
         raise InputError(f"there is no such dataset{hint}", path)
     folder = path if path.is_dir() else path.parent
     trios = _find_trios(folder, None if path.is_dir() else path.stem)
-    reading = Reading(normalise=normalise, reagent=reagent, any_scale=any_scale)
+    reading = Reading(normalise=normalise, reagent=reagent, any_scale=any_scale, compared=compared)
     profiles = [each for stem, files in trios.items() for each in _read_trio(stem, files, reading)]
     if (normalise, reagent) != ("none", "shape"):
         reporter = Reporter()

@@ -53,6 +53,7 @@ def load_profiles(
         normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
         reagent: "shape" or "dms". By default the file and its values tell.
         any_scale: Refuse no scale, as for a model that takes any.
+        compared: Normalise a scale that `any_scale` lets pass, since another model needs that.
         keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
         sequence_only: Leave out the reactivities that `input` holds.
         need_sequence: If False, values with no sequence get one of N.
@@ -111,6 +112,7 @@ def load_profile(
         normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
         reagent: "shape" or "dms". By default the file and its values tell.
         any_scale: Refuse no scale, as for a model that takes any.
+        compared: Normalise a scale that `any_scale` lets pass, since another model needs that.
         keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
         sequence_only: Leave out the reactivities that `input` holds.
         need_sequence: If False, values with no sequence get one of N.

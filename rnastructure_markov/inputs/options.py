@@ -28,6 +28,7 @@ class ReadOptions(TypedDict, total=False):
     normalise: str
     reagent: str | None
     any_scale: bool | None
+    compared: bool
     keep_unit_scale: bool
     sequence_only: bool
     need_sequence: bool
@@ -52,6 +53,7 @@ class Reading:
     # Whether the model gives the same result on any scale, so that none is refused. None stands
     # for the reagent's default model.
     any_scale: bool | None = None
+    compared: bool = False  # with a model that needs the usual scale, so any other is normalised
     keep_unit_scale: bool = False  # leave winsorised values from 0 to 1, for writing them out
     sequence_only: bool = False  # leave out the reactivities that the input holds
     need_sequence: bool = True  # if False, a file of values alone gets a sequence of N

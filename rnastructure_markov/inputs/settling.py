@@ -122,6 +122,11 @@ def settle_reagent(placed: Placed, stated: str | None) -> None:
         )
     elif evident == "unclear":
         placed.notes.append(f"treated as SHAPE, though {reason} suggests DMS; {_ASK}")
+    elif evident == "N7-G":
+        raise NotFoldableError(
+            "this is N7-G protection, not SHAPE or DMS reactivity, and no model takes it; "
+            "give the .map, .dms or _profile.txt file of the same run"
+        )
     elif evident != "shape":
         what = "an untreated control" if evident == "none" else f"probed with {evident}"
         raise NotFoldableError(f"this is {what}, not SHAPE or DMS; --reagent overrides that")
@@ -165,7 +170,7 @@ def settle_scale(placed: Placed, reading: Reading) -> None:
     if method == "auto":
         # DMS's default model takes any scale.
         any_scale = placed.reagent == "dms" if reading.any_scale is None else reading.any_scale
-        _do_what_is_needed(placed, basis, descending, any_scale)
+        _do_what_is_needed(placed, basis, descending, any_scale, reading.compared)
         return
     if doubt := normalisation.doubt_about(descending):
         placed.notes.append(doubt)
@@ -175,7 +180,7 @@ def settle_scale(placed: Placed, reading: Reading) -> None:
 
 
 def _do_what_is_needed(
-    placed: Placed, basis: FloatArray, descending: FloatArray, any_scale: bool
+    placed: Placed, basis: FloatArray, descending: FloatArray, any_scale: bool, compared: bool
 ) -> None:
     rows, scale = placed.rows, scale_of(descending)
     if descending[0] <= 0:
@@ -188,18 +193,16 @@ def _do_what_is_needed(
         placed.notes.append(doubt)
     off_scale = scale in (Scale.TOO_LOW, Scale.TOO_HIGH)
     if rows.raw or (rows.any_scale and off_scale):
-        try:
-            _normalise(placed, "box-plot", basis, "raw values were normalised")
-        except InputError as error:
-            if not any_scale:
-                raise
-            placed.notes.append(f"used as they are, since {error}")
+        _normalise_if_possible(placed, basis, "raw values were normalised", any_scale)
     elif off_scale:
         fault = (
             f"{OFF_SCALE_NOTE} {scale}: the most reactive tenth is near "
             f"{normalisation.level(descending):.3g}"
         )
-        if any_scale:
+        if any_scale and compared:
+            action = f"{fault}; for the comparison with another model, they were normalised"
+            _normalise_if_possible(placed, basis, action, any_scale)
+        elif any_scale:
             placed.notes.append(f"{fault}; the model takes any scale, so they are used as they are")
         elif rows.normalised:
             _normalise(placed, "box-plot", basis, f"{fault}; they were normalised again")
@@ -210,6 +213,15 @@ def _do_what_is_needed(
             )
     elif scale is Scale.UNIT:
         _stretch(placed)
+
+
+def _normalise_if_possible(placed: Placed, basis: FloatArray, action: str, any_scale: bool) -> None:
+    try:
+        _normalise(placed, "box-plot", basis, action)
+    except InputError as error:
+        if not any_scale:
+            raise
+        placed.notes.append(f"used as they are, since {error}")
 
 
 def _normalise(placed: Placed, method: str, basis: FloatArray, action: str) -> None:

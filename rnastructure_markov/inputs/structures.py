@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from typing import Unpack
 
 import numpy as np
@@ -24,7 +25,10 @@ from rnastructure_markov.inputs.preparation import cut_region
 
 
 def with_structures(
-    input: str, structure: str | None, shape: Readable | None, **options: Unpack[ReadOptions]
+    input: str,
+    structure: str | Source | None,
+    shape: Readable | None,
+    **options: Unpack[ReadOptions],
 ) -> Iterator[tuple[Profile, Structure]]:
     """Yield each profile with each of its structures.
 
@@ -38,7 +42,10 @@ def with_structures(
         return
     wanted = options.get("record")
     if structure is not None:
-        file, (profiles, wanted) = Source(structure), _profiles_and_choice(source, shape, options)
+        file, (profiles, wanted) = (
+            as_source(structure),
+            _profiles_and_choice(source, shape, options),
+        )
         yield from _matched(profiles, file, bool(region), wanted)
         return
     profiles = load_profiles(source, shape, **options)
@@ -66,7 +73,7 @@ def _profiles_and_choice(
 
 
 def profile_with_structure(
-    input: str, structure: str, shape: Readable | None, **options: Unpack[ReadOptions]
+    input: str, structure: str | Source, shape: Readable | None, **options: Unpack[ReadOptions]
 ) -> tuple[Profile, Structure]:
     """Return the one profile of `input`, with the first of its structures in `structure`."""
     (profile, pairing), *others = with_structures(input, structure, shape, **options)
@@ -82,8 +89,10 @@ def _cut(whole: Profile, pairing: Structure, region: str) -> tuple[Profile, Stru
     return part, pairing.within(begin, begin + len(part)) if len(pairing) == len(whole) else pairing
 
 
-def structure_in_text(argument: str) -> Structure | None:
+def structure_in_text(argument: str | Source) -> Structure | None:
     """Return the structure if an argument is dot-bracket text rather than a file's name."""
+    if isinstance(argument, Source):
+        return None
     # os.path, because a long dot-bracket string makes pathlib raise.
     if is_structure_line(argument) and not os.path.isfile(argument):  # noqa: PTH113
         return Structure.from_dot_bracket(argument.strip())
@@ -93,6 +102,17 @@ def structure_in_text(argument: str) -> Structure | None:
 def read_reference(profile: Profile, path: Readable) -> Structure:
     """Return the first structure in a file that is of this RNA, cut to the profile's positions."""
     return next(_matched([profile], as_source(path), cut=True))[1]
+
+
+def numbered_like(profile: Profile, file: Source) -> Profile:
+    """Give an RNA that counts from 1 the numbering of its structure in a file, such as a CT's."""
+    letters = encode(profile.sequence)
+    starts = {
+        record.start
+        for record in read_records(file)
+        if record.sequence and np.array_equal(encode(record.sequence), letters)
+    }
+    return replace(profile, start=starts.pop()) if profile.start == len(starts) == 1 else profile
 
 
 def _matched(

@@ -49,7 +49,9 @@ def fail_after(monkeypatch, owner, method, calls, error):
     monkeypatch.setattr(owner, method, failing)
 
 
-@pytest.mark.parametrize("flags", ["--format dbn", "--method mea --format ct", "--celsius 20 --format json"])
+@pytest.mark.parametrize(
+    "flags", ["--format dbn", "--method mea --format ct", "--celsius 20 --format json"]
+)
 def test_structures_are_those_of_fold(tmp_path, inputs, flags):
     assert rnamarkov("batch", *inputs, "-o", tmp_path / "out", *flags.split()).status == 0
     (structures,) = tmp_path.glob("out/structures.*")
