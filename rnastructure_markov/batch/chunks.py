@@ -5,15 +5,17 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import CancelledError
 from dataclasses import dataclass, field
-from typing import NamedTuple, TextIO, TypeAlias
+from typing import NamedTuple, TextIO, TypeAlias, cast
 
+from rnastructure_markov.batch.migration import released_model
 from rnastructure_markov.batch.store import SUMMARY, ChunkResult
 from rnastructure_markov.core.errors import RnaMarkovError, TooLargeError
-from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.profile import Profile, chemical_of
 from rnastructure_markov.core.structure import Prediction
-from rnastructure_markov.execution.tasks import job_of, room_for, task_options
+from rnastructure_markov.execution.tasks import room_for, task_options
+from rnastructure_markov.folding.choices import Choices, choices_for, model_for
 from rnastructure_markov.folding.ensemble import Ensemble
-from rnastructure_markov.folding.options import EnergyOptions
+from rnastructure_markov.folding.options import EnergyOptions, chosen_model
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.dot_bracket import write_rnafold_layout
 from rnastructure_markov.formats.records import NamedStructure
@@ -22,7 +24,6 @@ from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.pipelines import result_files
 from rnastructure_markov.pipelines.folds import MethodOptions, fold_with_ensemble
 from rnastructure_markov.pipelines.result_files import tsv_line
-from rnastructure_markov.probing.models import DEFAULT_MODELS
 from rnastructure_markov.quality.assessment import Coverage
 from rnastructure_markov.quality.signal import signal_of
 
@@ -52,7 +53,6 @@ class Chunk(NamedTuple):
 
     number: int
     records: list[Profile | Outcome]
-    old_layout: bool = False  # of a batch that began in format 1
 
 
 @dataclass(frozen=True)
@@ -62,12 +62,14 @@ class BatchJob:
     Args:
         options: The options of every folding function, as a dict; `help(fold)` lists them.
         choice: A dict of `fold`'s `method`, `gamma` and `pseudoknots`.
-        format: Of the structures: "dbn", "ct", "bpseq" or "json".
+        format: Of the structures: "dbn", "ct", "bpseq" or "json", which has each pair's confidence.
         probabilities, entropy: Whether to write probabilities.tsv, and entropy.tsv.
         min_probability: Less likely pairs aren't written.
         min_coverage: Skip a probed RNA with data for less than this share of its nucleotides.
         max_length: Skip longer RNAs.
         model_name: What the summary calls a model that is given as an object.
+        as_released: Go on as release 0.1.0 did, with its models and layouts. `Batch` sets this for
+            a folder that that release began.
 
     Example:
         >>> import rnastructure_markov as rm
@@ -85,10 +87,28 @@ class BatchJob:
     min_coverage: float = 0.0
     max_length: int | None = None
     model_name: str | None = None
+    as_released: bool = False
+
+    def options_for(self, reagent: str) -> EnergyOptions:
+        """The options of folding for the records of one reagent."""
+        options = self.options | {"reagent": reagent}
+        if self.as_released:
+            options["model"] = released_model(options.get("model"), reagent)
+        return options
+
+    def work_of(self, record: Profile | Outcome) -> tuple[str, int]:
+        """A record's costliest job, and its length."""
+        if isinstance(record, Outcome):
+            return "fold", 0
+        needs_ensemble = self.probabilities or self.entropy or self._gives_confidence
+        return "partition" if needs_ensemble else self._choices_for(record).job, len(record)
 
     @property
-    def costliest_job(self) -> str:
-        return "partition" if self.probabilities or self.entropy else job_of(**self.choice)
+    def _gives_confidence(self) -> bool:
+        return self.format == "json" and not self.as_released
+
+    def _choices_for(self, profile: Profile) -> Choices:
+        return choices_for(profile, self.options_for(profile.reagent), **self.choice)
 
     @property
     def structures_file(self) -> str:
@@ -108,7 +128,7 @@ class BatchJob:
         """Fold the chunk. A record that fails is accounted for, and the rest go on."""
         texts = {name: io.StringIO() for name in self.headers}
         writer: StructureWriter = STRUCTURE_WRITERS[self.format]
-        if chunk.old_layout and self.format == "dbn":  # the file must go on as it began
+        if self.as_released and self.format == "dbn":  # the file must go on as it began
             writer = write_rnafold_layout
         outcomes, retry = [], False
         for record in map(self._screened, chunk.records):
@@ -116,7 +136,8 @@ class BatchJob:
                 outcomes.append(record)
                 continue
             try:
-                outcomes.append(self._write(texts, writer, record, *self._fold(record)))
+                with room_for(self.work_of(record)[0], record.sequence, self.options):
+                    outcomes.append(self._write(texts, writer, record, *self._fold(record)))
             except CancelledError:
                 raise
             except Exception as error:
@@ -142,9 +163,10 @@ class BatchJob:
         )
 
     def _model_for(self, profile: Profile) -> str:
-        if profile.reactivities is None:
+        options = self.options_for(profile.reagent)
+        if profile.reactivities is None and model_for(profile, options).needs_profile:
             return "none"
-        model = self.options.get("model") or DEFAULT_MODELS[profile.reagent]
+        model = chosen_model(options, profile.reactivities)
         if isinstance(model, str):
             return model.lower()
         return self.model_name or getattr(model, "kind", "") or type(model).__name__
@@ -163,11 +185,12 @@ class BatchJob:
         return _outcome(record, SKIPPED, reason) if reason else record
 
     def _fold(self, profile: Profile) -> tuple[Prediction, Ensemble | None]:
-        options = task_options(self.options)
-        with room_for(self.costliest_job, profile.sequence, options):
-            if self.probabilities or self.entropy:
-                return fold_with_ensemble(profile, **self.choice, **options)
-            return fold(profile, **self.choice, **options), None
+        options = task_options(self.options_for(profile.reagent))
+        method, gamma, pseudoknots, _ = self._choices_for(profile)
+        choice = cast(MethodOptions, {"method": method, "gamma": gamma, "pseudoknots": pseudoknots})
+        if self.probabilities or self.entropy:
+            return fold_with_ensemble(profile, **choice, **options)
+        return fold(profile, **choice, **options), None
 
     def _write(
         self,
@@ -177,7 +200,11 @@ class BatchJob:
         prediction: Prediction,
         ensemble: Ensemble | None,
     ) -> Outcome:
-        structure = result_files.named(profile, prediction)
+        if self._gives_confidence:
+            structure, lack = result_files.with_confidence(profile, prediction)
+        else:
+            structure, lack = result_files.named(profile, prediction), None
+        notes = (*profile.notes, self._choices_for(profile).note, lack)
         writer(texts[self.structures_file], [structure])
         if ensemble and self.probabilities:
             least = self.min_probability
@@ -187,7 +214,7 @@ class BatchJob:
         return _outcome(profile, DONE)._replace(
             energy=prediction.energy,
             ensemble_energy=ensemble.energy if ensemble else None,
-            notes="; ".join(profile.notes),
+            notes="; ".join(filter(None, notes)),
             model=self._model_for(profile),
             signal=None if profile.reactivities is None else signal_of(profile),
         )
@@ -208,6 +235,7 @@ def _result(
 ) -> ChunkResult:
     write_tsv(texts[SUMMARY], None, outcomes)
     counts = dict(Counter(outcome.status for outcome in outcomes))
-    reagents = dict(Counter(o.reagent for o in outcomes if o.reagent and o.status == DONE))
+    folded = (each.reagent for each in outcomes if each.reagent and each.status == DONE)
+    reagents = dict(Counter(map(chemical_of, folded)))
     written = {name: text.getvalue() for name, text in texts.items()}
     return ChunkResult(chunk.number, written, counts, retry, reagents)

@@ -4,51 +4,64 @@ A name says too little: a shipped model may be retrained, and a default may chan
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
+from rnastructure_markov.core.profile import REAGENTS, taken_as
+from rnastructure_markov.folding.choices import Choices
+from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.inputs.fingerprints import describe
-from rnastructure_markov.probing.models import DEFAULT_MODELS, ModelLike, as_model
+from rnastructure_markov.pipelines.folds import MethodOptions
+from rnastructure_markov.probing.models import as_model
 from rnastructure_markov.probing.penalty import SHIPPED_PENALTIES, KnotPenalty, shipped_penalty
 
-MODEL, PSEUDOKNOTS, VERSION = "--model", "--pseudoknots", "program version"
+MODEL, METHOD, GAMMA, PSEUDOKNOTS = "--model", "--method", "--gamma", "--pseudoknots"
+VERSION = "program version"
 NO_PROFILE = "no profile"
-_TRIAL = "GGGAAACCC"
+_TRIAL, _TRIAL_VALUES = "GGGAAACCC", (0.1, 0.0, 0.2, 1.0, 1.5, 0.8, 0.3, 0.0, 0.4)
 
 
 def resolved_choices(
-    model: ModelLike | None, pseudoknots: bool | KnotPenalty | None, reagent: str | None
+    options_for: Callable[[str], EnergyOptions], choice: MethodOptions, reagent: str | None
 ) -> dict[str, Any]:
-    """For each kind of record that may be met, the checksums of its weights and knot penalties."""
-    reagents = [
-        each
-        for each in ([reagent] if reagent else DEFAULT_MODELS)
-        if model is None or each in as_model(model).reagents
-    ]
-    # Folding's own code decides, so that this can't disagree with it.
-    tasks = {
-        each: Task.prepare(_TRIAL, [0.5] * 9, crossing=pseudoknots, model=model, reagent=each)
-        for each in reagents
+    """For each kind of record that may be met: its weights, method, γ and knot penalties."""
+    options = {
+        each: own
+        for each in ([reagent] if reagent else REAGENTS)
+        if _takes(own := options_for(each), each)
     }
-    unprobed = Task.prepare(_TRIAL, None, crossing=pseudoknots, model=model, reagent=reagents[0])
-    named = model is None or isinstance(model, str)
-    return {
-        MODEL: {each: describe(task.model if named else model) for each, task in tasks.items()},
-        PSEUDOKNOTS: {
-            each: _penalties(task.pseudoknots)
-            for each, task in (tasks | {NO_PROFILE: unprobed}).items()
-        },
-    }
+    options[NO_PROFILE] = next(iter(options.values()))
+    identity: dict[str, Any] = {MODEL: {}, METHOD: {}, GAMMA: {}, PSEUDOKNOTS: {}}
+    for kind, own in options.items():
+        # Folding's own code decides, so that this can't disagree with it.
+        values = None if kind == NO_PROFILE else _TRIAL_VALUES
+        task = Task.prepare(_TRIAL, values, **own | {"constraints": None, "offsets": None})
+        method, gamma, pseudoknots, _ = Choices.of(task.model, len(_TRIAL), **choice)
+        if task.reactivities is not None:  # or else the model has no say
+            given = own.get("model")
+            identity[MODEL][kind] = describe(task.model if isinstance(given, str | None) else given)
+        identity[METHOD][kind] = method
+        identity[GAMMA][kind] = gamma if method == "mea" else None
+        identity[PSEUDOKNOTS][kind] = _penalties(task, pseudoknots)
+    return identity
 
 
-def _penalties(pseudoknots: bool | KnotPenalty) -> str | bool:
-    if isinstance(pseudoknots, KnotPenalty):
-        return str(describe(pseudoknots))
+def _takes(options: EnergyOptions, reagent: str) -> bool:
+    if (model := options.get("model")) is None:
+        return True
+    accepted = as_model(model).reagents
+    return taken_as(reagent, accepted) in accepted
+
+
+def _penalties(task: Task, pseudoknots: bool | KnotPenalty) -> str | bool:
     if not pseudoknots:
         return False
     names = sorted(json.loads(SHIPPED_PENALTIES.read_bytes()))
-    return str(describe({name: shipped_penalty(name) for name in names}))
+    shipped, penalty = {name: shipped_penalty(name) for name in names}, task.penalty(pseudoknots)
+    # A model that uses one of the shipped penalties may use another for other data.
+    is_shipped = penalty is not pseudoknots and penalty in shipped.values()
+    return str(describe(shipped if is_shipped else penalty))
 
 
 def as_options(settings: Mapping[str, object]) -> dict[str, Any]:

@@ -1,9 +1,18 @@
-"""Reading a batch of format 1, which named its model and had fewer columns in its summary."""
+"""Reading a batch of format 1, which named its model, and had other defaults and fewer columns."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from rnastructure_markov.batch.identity import MODEL, NO_PROFILE, PSEUDOKNOTS, VERSION
+from rnastructure_markov.batch.identity import (
+    GAMMA,
+    METHOD,
+    MODEL,
+    NO_PROFILE,
+    PSEUDOKNOTS,
+    VERSION,
+)
+from rnastructure_markov.core.profile import REAGENTS, chemical_of
+from rnastructure_markov.probing.models import ModelLike
 
 SUMMARY_HEADER = "name\tstatus\treason\tlength\tenergy\tensemble_energy\tnotes\n"
 _NEW_CELLS = "\tNA\tNA\tNA"  # reagent, model and signal
@@ -24,23 +33,46 @@ _WEIGHTS = {
 _PENALTIES = "20bc2722aa5ccd5555e824f316c3f429f42da843c450d48037695a263a947682"
 
 
+def released_model(model: ModelLike | None, reagent: str) -> ModelLike:
+    """Return today's name for what a `model` option meant in that release."""
+    model = _DEFAULTS[chemical_of(reagent)] if model is None else model
+    return "learned-1" if isinstance(model, str) and model.lower() == "learned" else model
+
+
+def change_of_model(model: ModelLike | None) -> str | None:
+    """What to tell a user whose `model` option means something else in a new batch."""
+    if model is None:
+        kept = "its default models, markov for SHAPE and learned-1 for DMS"
+    elif released_model(model, "shape") is not model:
+        kept = "its learned model, which is now called learned-1"
+    else:
+        return None
+    return (
+        f"an earlier release began this batch, so it goes on with {kept}, and with that "
+        "release's defaults for --method and --pseudoknots; a new folder gets today's"
+    )
+
+
 def migrated_identity(old: Mapping[str, Any], current: Mapping[str, Any]) -> dict[str, Any]:
     """Return the identity that format 2 gives the same batch."""
     model = str(old.get(MODEL) or "").lower()
-    reagents = [old["--reagent"]] if old.get("--reagent") else list(_DEFAULTS)
+    reagents = [old["--reagent"]] if old.get("--reagent") else REAGENTS
     if not model:
-        weights = {each: _WEIGHTS[_DEFAULTS[each]] for each in reagents}
+        weights = {each: _WEIGHTS[_DEFAULTS[chemical_of(each)]] for each in reagents}
     elif model in _WEIGHTS:
         taken = (each for each in reagents if each == "shape" or model in _TAKE_DMS)
         weights = dict.fromkeys(taken, _WEIGHTS[model])
     else:  # a checksum already; if the current model has it, it takes the same reagents
         weights = dict.fromkeys(current[MODEL], model)
-    knots = old.get(PSEUDOKNOTS) or False
+    kinds = [*weights, NO_PROFILE]
+    method, knots = str(old.get(METHOD, "mfe")).lower(), old.get(PSEUDOKNOTS) or False
     return {
         **old,
         VERSION: current[VERSION],
         MODEL: weights,
-        PSEUDOKNOTS: dict.fromkeys([*weights, NO_PROFILE], _PENALTIES if knots is True else knots),
+        METHOD: dict.fromkeys(kinds, method),
+        GAMMA: dict.fromkeys(kinds, old.get(GAMMA, 1.0) if method == "mea" else None),
+        PSEUDOKNOTS: dict.fromkeys(kinds, _PENALTIES if knots is True else knots),
     }
 
 

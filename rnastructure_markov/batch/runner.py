@@ -9,15 +9,18 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Unpack, cast
 
+import numpy as np
+
 from rnastructure_markov import __version__
 from rnastructure_markov.batch.chunks import DONE, FAILED, SKIPPED, BatchJob, Chunk, Outcome
 from rnastructure_markov.batch.identity import VERSION, as_options, resolved_choices
-from rnastructure_markov.batch.store import SUMMARY, BatchStore, open_store
+from rnastructure_markov.batch.migration import change_of_model
+from rnastructure_markov.batch.store import SUMMARY, BatchStore, holds_old_batch, open_store
 from rnastructure_markov.core.errors import InputError, RnaMarkovError, warn
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.execution.mapping import unordered_map
 from rnastructure_markov.execution.tasks import chunks_of_work
-from rnastructure_markov.folding.options import check_number
+from rnastructure_markov.folding.options import check_number, chosen_model
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.formats.output import NO_ROOM
 from rnastructure_markov.formats.protection import protecting_inputs, will_read
@@ -27,7 +30,7 @@ from rnastructure_markov.inputs.catalogue import opened
 from rnastructure_markov.inputs.fingerprints import content_of
 from rnastructure_markov.inputs.loading import Unloaded, try_profiles
 from rnastructure_markov.inputs.options import ReadOptions
-from rnastructure_markov.pipelines.folds import warn_of_idle_options
+from rnastructure_markov.pipelines.folds import refuse_idle_gamma, warn_of_idle_options
 from rnastructure_markov.probing.models import (
     NAMED_MODELS,
     load_model,
@@ -90,8 +93,7 @@ class Batch:
         self._replicates = [opened(path) for path in reading.pop("replicates", ())]
         self._reading = reading
         # What follows from the model is no part of the identity, since the model is.
-        self._any_scale = takes_any_scale(self._job.options.get("model"))
-        if reading.get("any_scale") in (None, self._any_scale):
+        if reading.get("any_scale") in (None, _any_scale(self._job)):
             reading.pop("any_scale", None)
         self._content = content_of(self._input, reading.get("reagent"))
 
@@ -123,21 +125,24 @@ class Batch:
         scheduler: str | None,
         progress: Callable[[int], None] | None,
     ) -> BatchSummary:
-        job = self._job
         for source in (self._input, self._shape, *self._replicates):
             if isinstance(source, Source):
                 will_read(source.name)  # it was opened before this run began
             elif source and folder.exists() and folder.samefile(source):
                 # A rerun would take the results for input.
                 raise InputError("the results can't go in a folder of input files", folder)
+        job = replace(self._job, as_released=holds_old_batch(folder, self._job.headers))
         # Reading the first chunk finds a wrong file or option before anything is written.
-        chunks = self._chunks()
+        chunks = self._chunks(job)
         head = list(islice(chunks, 1))
         chunks = chain(head, chunks)
         if first := next((r for c in head for r in c.records if isinstance(r, Profile)), None):
+            refuse_idle_gamma(first, job.options_for(first.reagent), job.choice)
             warn_of_idle_options(first, job.options)
 
-        with _advice_if_full(folder), open_store(folder, self._identity(), job.headers) as store:
+        with _advice_if_full(folder), open_store(folder, self._identity(job), job.headers) as store:
+            if job.as_released and (change := change_of_model(job.options.get("model"))):
+                warn(f"{folder}: {change}")
             if store.finished is not None:
                 return _summary(store.finished, resumed=store.finished.total())
             tally = _Tally(progress)
@@ -161,23 +166,17 @@ class Batch:
             )
         return _summary(counts, tally.resumed)
 
-    def _chunks(self) -> Iterator[Chunk]:
-        derived = cast(ReadOptions, {"any_scale": self._any_scale})
+    def _chunks(self, job: BatchJob) -> Iterator[Chunk]:
+        derived = cast(ReadOptions, {"any_scale": _any_scale(job)})
         reading = derived | self._reading | {"replicates": self._replicates}
         records = map(_as_record, try_profiles(self._input, self._shape, **reading))
-        groups = chunks_of_work(
-            self._job.costliest_job,
-            records,
-            lambda record: 0 if isinstance(record, Outcome) else len(record),
-            self._job.options,
-        )
+        groups = chunks_of_work(records, job.work_of, job.options)
         return (Chunk(number, group) for number, group in enumerate(groups))
 
-    def _identity(self) -> dict[str, Any]:
-        job = dict(vars(self._job))
-        settings = {**job.pop("options"), **job.pop("choice"), **job, **self._reading}
-        settings.pop("model_name")
-        model, pseudoknots = settings.pop("model", None), settings.pop("pseudoknots", None)
+    def _identity(self, job: BatchJob) -> dict[str, Any]:
+        settings = {**job.options, **vars(job), **self._reading}
+        for name in ("options", "choice", "model", "model_name", "as_released"):
+            settings.pop(name, None)
         return {
             VERSION: __version__,
             "input": self._content.checksum,
@@ -185,7 +184,7 @@ class Batch:
             and content_of(self._shape, self._reading.get("reagent")).checksum,
             "--replicate": [content_of(source).checksum for source in self._replicates],
             **as_options(settings),
-            **resolved_choices(model, pseudoknots, self._reading.get("reagent")),
+            **resolved_choices(job.options_for, job.choice, self._reading.get("reagent")),
         }
 
 
@@ -203,12 +202,19 @@ class _Tally:
                 self.resumed += len(chunk.records)
                 self.add(len(chunk.records))
             else:
-                yield chunk._replace(old_layout=store.old_layout)
+                yield chunk
 
     def add(self, records: int) -> None:
         self._records += records
         if self._progress:
             self._progress(self._records)
+
+
+def _any_scale(job: BatchJob) -> bool | None:
+    """The reading option of that name, for the model that a probed record gets."""
+    if job.as_released and job.options.get("model") is None:
+        return None
+    return takes_any_scale(chosen_model(job.options, np.zeros(1)))
 
 
 def _summary(counts: Counter[str], resumed: int) -> BatchSummary:

@@ -23,6 +23,7 @@ from rnastructure_markov.formats.output_folder import OutputFolder
 
 FORMAT_VERSION = 2
 SUMMARY = "summary.tsv"
+_STATE, _CHUNKS = ".batch/state.json", ".batch/chunks"
 _CHUNK_FILES = "[0-9]" * 7 + "*.json"
 
 
@@ -49,8 +50,8 @@ class BatchStore:
 
     def __init__(self, folder: Path, identity: Mapping[str, Any], headers: Mapping[str, str]):
         self._folder = folder
-        self._chunks = folder / ".batch" / "chunks"
-        self._state_file = folder / ".batch" / "state.json"
+        self._chunks = folder / _CHUNKS
+        self._state_file = folder / _STATE
         self._identity = dict(identity)
         self._headers = headers
         self._output = OutputFolder(
@@ -88,10 +89,10 @@ class BatchStore:
             if state["format"] not in (1, FORMAT_VERSION):
                 raise self._refusal("its batch was started by another version of this program")
             stored, counts = dict(state["identity"]), state["finished"]
-            if counts is None and not self._has_results():
+            if counts is None and not _has_results(self._folder, self._headers):
                 return None
             self._was_finished = counts is not None
-            self.old_layout = state["format"] == 1 or state["old_layout"]
+            self.old_layout = _began_in_format_1(state)
             if state["format"] == 1:
                 stored = migration.migrated_identity(stored, self._identity)
             counts = None if counts is None else dict(counts)
@@ -101,7 +102,9 @@ class BatchStore:
             raise self._refusal("its .batch/state.json is damaged") from None
         if changed := differences(stored, self._identity):
             reason = f"its results come from a batch with another {', '.join(changed)}"
-            if {MODEL, PSEUDOKNOTS}.intersection(changed):
+            if self.old_layout:
+                reason += "; an earlier release began it, and it needs the options given then"
+            elif {MODEL, PSEUDOKNOTS}.intersection(changed):
                 reason += "; an upgrade can change shipped weights and defaults too"
             raise self._refusal(reason)
         return counts
@@ -112,10 +115,6 @@ class BatchStore:
             with suppress(OSError), (self._folder / SUMMARY).open(errors="replace") as summary:
                 return self._headers if summary.readline() == migration.SUMMARY_HEADER else ()
         return self._headers if self.old_layout and self._was_finished else ()
-
-    def _has_results(self) -> bool:
-        outputs = any((self._folder / name).exists() for name in self._headers)
-        return outputs or any(self._chunks.glob(_CHUNK_FILES))
 
     def _refusal(self, reason: str) -> InputError:
         return InputError(f"{reason}; choose another folder", self._folder)
@@ -190,6 +189,25 @@ class BatchStore:
             self._write_state(counts)
             self._remove_chunks()
         return counts
+
+
+def _has_results(folder: Path, outputs: Iterable[str]) -> bool:
+    written = any((folder / name).exists() for name in outputs)
+    return written or any((folder / _CHUNKS).glob(_CHUNK_FILES))
+
+
+def _began_in_format_1(state: Mapping[str, Any]) -> bool:
+    return bool(state["format"] == 1 or state["old_layout"])
+
+
+def holds_old_batch(folder: Path, outputs: Iterable[str]) -> bool:
+    """Whether a batch that began in format 1 has got anywhere in this folder."""
+    try:
+        state = json.loads((folder / _STATE).read_bytes())
+        begun = state["finished"] is not None or _has_results(folder, outputs)
+        return begun and _began_in_format_1(state)
+    except (OSError, ValueError, KeyError, TypeError):  # `open_store` says what is wrong
+        return False
 
 
 @contextmanager

@@ -80,7 +80,7 @@ def command(
             metavar="FILE|DOT-BRACKET", help="The structures, if INPUT has only sequences."
         ),
     ] = None,
-    pseudoknots: PseudoknotsOption = False,
+    pseudoknots: PseudoknotsOption = None,
     output: OutputOption = None,
     format: Annotated[
         Format | None,
@@ -89,8 +89,8 @@ def command(
 ) -> None:
     """Break the energy of given structures down by loop.
 
-    Each loop has a thermodynamic, a Deigan and a Markov part. INPUT is a CT, dot-bracket or BPSEQ
-    file, or sequences with --structure.
+    Each loop has a thermodynamic part, and one for each of the model's terms. INPUT is a CT,
+    dot-bracket or BPSEQ file, or sequences with --structure.
     """
     chosen, options = format or ending(output, get_args(Format)), energy.options()
     reading = inputs.reading

@@ -8,7 +8,7 @@ import typer
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.formats.constraints import read_constraints
-from rnastructure_markov.pipelines.folds import MethodOptions
+from rnastructure_markov.pipelines.folds import IDLE_GAMMA, MethodOptions
 from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, load_model
 from rnastructure_markov.probing.terms import ProbingModel
 
@@ -33,7 +33,8 @@ class Model:
         str | None,
         typer.Option(
             metavar="NAME|FILE",
-            help=f"{', '.join(NAMED_MODELS)}, or a model file. [default: markov for SHAPE]",
+            help=f"{', '.join(NAMED_MODELS)}, or a model file. [default: learned with "
+            "reactivities, and none without; markov with --slope, --intercept or a Markov option]",
         ),
     ] = None
     scale: Annotated[
@@ -57,7 +58,7 @@ class Model:
     )
 
     def resolved(self) -> str | ProbingModel | None:
-        """The library's `model`. None and names stay so, for each profile's reagent to settle."""
+        """The library's `model`. None and names stay so, for each profile to settle."""
         settings = {name: getattr(self, name) for name in ("scale", "threshold", "alpha", "beta")}
         settings["loops"] = self.loops and self.loops.lower()
         if self.tetraloop or any(setting is not None for setting in settings.values()):
@@ -122,7 +123,13 @@ class Folding:
         )
 
 
-PseudoknotsOption = Annotated[bool, typer.Option("--pseudoknots", help="Allow crossing helices.")]
+PseudoknotsOption = Annotated[
+    bool | None,
+    typer.Option(
+        "--pseudoknots/--no-pseudoknots",
+        help="Allow crossing helices. [default: on for the learned model, or else off]",
+    ),
+]
 
 
 @dataclass(frozen=True)
@@ -130,26 +137,26 @@ class Choice:
     """Which structure is the prediction."""
 
     method: Annotated[
-        Literal["mfe", "mea", "centroid", "probknot"],
+        Literal["mfe", "mea", "centroid", "probknot"] | None,
         typer.Option(
             case_sensitive=False,
             help="Minimum free energy, or from the ensemble: maximum expected accuracy, "
-            "centroid or ProbKnot.",
+            "centroid or ProbKnot. [default: mea for the learned model, or else mfe]",
         ),
-    ] = "mfe"
-    gamma: Annotated[
-        float | None, typer.Option(help="For mea: higher gives more pairs. [default: 1]")
     ] = None
-    pseudoknots: PseudoknotsOption = False
+    gamma: Annotated[
+        float | None,
+        typer.Option(
+            help="For mea: higher gives more pairs. [default: 2 for the learned model, or else 1]"
+        ),
+    ] = None
+    pseudoknots: PseudoknotsOption = None
 
     def options(self) -> MethodOptions:
         """The library's options."""
-        options = MethodOptions(method=self.method, pseudoknots=self.pseudoknots)
-        if self.gamma is not None:
-            if self.method != "mea":
-                raise InputError("--gamma applies only to --method mea")
-            options["gamma"] = self.gamma
-        return options
+        if self.gamma is not None and self.method not in (None, "mea"):
+            raise InputError(IDLE_GAMMA)
+        return MethodOptions(method=self.method, gamma=self.gamma, pseudoknots=self.pseudoknots)
 
 
 def _given(**options: object) -> EnergyOptions:

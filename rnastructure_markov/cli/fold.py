@@ -1,13 +1,18 @@
 """`rnamarkov fold`."""
 
-from functools import partial
+from typing import Unpack
 
 from rnastructure_markov.cli.energy_options import Choice, Folding
 from rnastructure_markov.cli.input_options import Inputs
 from rnastructure_markov.cli.output_options import StructureOutput
 from rnastructure_markov.cli.running import side_by_side
-from rnastructure_markov.execution.tasks import job_of
+from rnastructure_markov.core.errors import warn
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.folding.choices import choices_for
+from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.records import NamedStructure
+from rnastructure_markov.pipelines.result_files import named, with_confidence
 
 
 def command(inputs: Inputs, result: StructureOutput, choice: Choice, folding: Folding) -> None:
@@ -17,11 +22,22 @@ def command(inputs: Inputs, result: StructureOutput, choice: Choice, folding: Fo
     Examples:
       rnamarkov fold rna.fa                              # from the sequence alone
       rnamarkov fold rna.fa --shape rna.shape -o rna.ct
-      rnamarkov fold rna_profile.txt --pseudoknots       # a file with both
-      rnamarkov fold rna.fa --shape rna.shape --model deigan --format json
+      rnamarkov fold rna_profile.txt --format json       # with each pair's confidence
+      rnamarkov fold rna.fa --shape rna.shape --model markov
     """
-    method = choice.options()
-    results = side_by_side(
-        partial(fold, **method), inputs.profiles(), folding.options(), job_of(**method)
-    )
-    result.write(((profile, [best]) for profile, best in results))
+    method, options, confident = choice.options(), folding.options(), result.kind == "json"
+
+    def job_of(profile: Profile) -> str:
+        return "partition" if confident else choices_for(profile, options, **method).job
+
+    def predict(profile: Profile, **own_options: Unpack[EnergyOptions]) -> NamedStructure:
+        prediction = fold(profile, **method, **own_options)
+        if not confident:
+            return named(profile, prediction)
+        structure, note = with_confidence(profile, prediction)
+        if note:
+            warn(f"{profile.name}: {note}")
+        return structure
+
+    results = side_by_side(predict, inputs.profiles(), options, job_of, method)
+    result.write_named([structure] for _, structure in results)

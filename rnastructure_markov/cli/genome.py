@@ -40,6 +40,7 @@ def command(
     stems = safe_file_names(profile.name.partition(" ")[0] for profile in profiles)
     names = (f"{stem}.{ending}" for stem in stems for ending in GENOME_ENDINGS)
     with OutputFolder(output, "genome").claim(names) as folder:
-        for stem, (profile, genome) in zip(stems, one_by_one(work, profiles, options), strict=True):
+        results = one_by_one(work, profiles, options, method)
+        for stem, (profile, genome) in zip(stems, results, strict=True):
             write_genome_files(folder, stem, genome)
             note(_summary(profile, genome))

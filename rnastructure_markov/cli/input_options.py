@@ -24,9 +24,10 @@ FormatOption = Annotated[
 ReagentOption = Annotated[
     str | None,
     typer.Option(
-        metavar="shape|dms",
-        parser=reagent_kind,
-        help="The probing reagent. [default: told by the data]",
+        metavar="shape|dms|dms4",
+        parser=lambda name: "dms4" if name.strip().lower() == "dms4" else reagent_kind(name),
+        help="The probing reagent: dms goes by A and C, and dms4 by all four letters. "
+        "[default: told by the data]",
     ),
 ]
 NormaliseOption = Annotated[
@@ -37,7 +38,7 @@ NormaliseOption = Annotated[
         metavar="RULE",
         parser=lambda rule: rule.lower().replace("xp", "x-p").replace("rize", "rise").rstrip("%"),
         help="box-plot, 2-8, winsorise or none. auto normalises raw rates, rescales 0-1 "
-        "profiles, and refuses any other that is far off scale.",
+        "profiles, and refuses any other that is too far off scale for the model.",
     ),
 ]
 RecordOption = Annotated[

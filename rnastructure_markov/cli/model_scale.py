@@ -5,14 +5,15 @@ from typing import Annotated, Any
 
 from rnastructure_markov.cli.option_groups import Derived
 
-_MARKOV_SETTINGS = ("scale", "loops", "alpha", "beta", "threshold")
+# With no --model, each of these brings a model that has Deigan's term.
+_MARKOV_SETTINGS = ("scale", "loops", "alpha", "beta", "threshold", "slope", "intercept")
 
 
 def _any_scale(values: Mapping[str, Any]) -> bool | None:
     named = values.get("model")
     if not named and "tetraloop" in values:  # the options of `Model`, some of which imply one
         tuned = values["tetraloop"] or any(values[key] is not None for key in _MARKOV_SETTINGS)
-        named = "markov" if tuned else None
+        return not tuned
     if not named:
         return None
     from rnastructure_markov.probing.models import takes_any_scale

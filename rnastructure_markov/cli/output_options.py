@@ -13,6 +13,7 @@ from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.formats.dot_bracket import write_rnafold_layout
 from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS, usual_ending
 from rnastructure_markov.formats.source import without_compression
 from rnastructure_markov.pipelines.result_files import named
@@ -57,12 +58,20 @@ class StructureOutput:
         typer.Option(case_sensitive=False, help="[default: by the output's extension, or dbn]"),
     ] = None
 
+    @property
+    def kind(self) -> str:
+        """The format that is named, or else the output's ending."""
+        return self.format or ending(self.output, STRUCTURE_WRITERS)
+
     def write(self, results: Iterable[tuple[Profile, list[Prediction]]]) -> None:
         """Write each profile's structures as they come."""
-        kind = self.format or ending(self.output, STRUCTURE_WRITERS)
-        write = STRUCTURE_WRITERS.get(kind, STRUCTURE_WRITERS["dbn"])
+        self.write_named([named(profile, each) for each in found] for profile, found in results)
+
+    def write_named(self, results: Iterable[list[NamedStructure]]) -> None:
+        """The same, for structures that have their names."""
+        write = STRUCTURE_WRITERS.get(self.kind, STRUCTURE_WRITERS["dbn"])
         if not self.format and self.output in (None, "-"):  # scripts parse it as RNAfold's
             write = write_rnafold_layout
         with atomic_write(self.output) as handle:
-            for profile, predictions in results:
-                write(handle, [named(profile, prediction) for prediction in predictions])
+            for structures in results:
+                write(handle, structures)

@@ -21,7 +21,7 @@ def command(
     count: Annotated[int, typer.Option(min=1, metavar="N", help="Samples of each RNA.")] = 1000,
     seed: SeedOption = 0,
 ) -> None:
-    """Draw structures from the Boltzmann ensemble."""
+    """Draw nested structures from the Boltzmann ensemble."""
 
     def draw(profile: Profile, **options: Unpack[EnergyOptions]) -> list[Prediction]:
         return partition(profile, **options).sample(count, seed)

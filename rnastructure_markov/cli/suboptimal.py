@@ -27,7 +27,7 @@ def command(
         ),
     ] = None,
 ) -> None:
-    """List distinct low-energy structures, best first."""
+    """List distinct nested structures of low energy, best first."""
     predict = partial(suboptimal, count=count, percent=percent, window=window)
-    results = side_by_side(predict, inputs.profiles(), folding.options(), "suboptimal")
+    results = side_by_side(predict, inputs.profiles(), folding.options(), lambda _: "suboptimal")
     result.write(results)

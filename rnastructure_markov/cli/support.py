@@ -34,10 +34,11 @@ def command(
     ] = DEFAULT_NOISE,
 ) -> None:
     """Say how often each helix survives noise in the profile."""
-    resample = partial(helix_support, replicates=count, seed=seed, noise=noise, **choice.options())
+    method = choice.options()
+    resample = partial(helix_support, replicates=count, seed=seed, noise=noise, **method)
     header: tuple[str, ...] | None = COLUMNS
     with atomic_write(output) as handle:
-        for profile, found in one_by_one(resample, inputs.profiles(), folding.options()):
+        for profile, found in one_by_one(resample, inputs.profiles(), folding.options(), method):
             if found.assumed_errors:
                 note(
                     f"{profile.name}: {found.assumed_errors} reactivities have no standard error; "

@@ -7,9 +7,10 @@ import sys
 from itertools import product
 from pathlib import Path
 
+from rnastructure_markov.compat.model_flags import program_model
 from rnastructure_markov.compat.programs import PROGRAMS
 from rnastructure_markov.formats.output_folder import OutputFolder
-from rnastructure_markov.probing.models import NAMED_MODELS, resolve_model
+from rnastructure_markov.probing.models import NAMED_MODELS
 
 DATA_FOLDER = "data_tables"
 _SIGNATURE = (
@@ -27,7 +28,7 @@ def install(folder: str | os.PathLike[str], model: str = "deigan") -> list[Path]
     `model` is what the programs apply to SHAPE data. If any file that this function didn't write
     is in the way, nothing is written.
     """
-    resolve_model(model)
+    program_model(model)
     model = model.lower() if model.lower() in NAMED_MODELS else str(Path(model).resolve())
     root = Path(folder)
     texts = {name: _launcher(name, model) for name in PROGRAMS}

@@ -34,14 +34,29 @@ MODEL_FLAGS = (
 _THRESHOLD_IN_NAME = re.compile(r"_thd(\d+)\.csv$")
 
 
+def program_model(name: str | None, reagent: str = "shape") -> ProbingModel:
+    """Return a model as the programs know it. Their "learned", which reads DMS, is the first."""
+    model = resolve_model(
+        "learned-1" if (name or "learned").lower() == "learned" else name, reagent
+    )
+    # They give nested structures by energy, and a .pfs file holds no tempering.
+    if model.pseudoknots or model.method != "mfe" or model.tempering != 1:
+        raise InputError(
+            "the RNAstructure programs can't apply a network model; use `rnamarkov fold`, "
+            "or --model learned-1",
+            name,
+        )
+    return model
+
+
 def chosen_model(arguments: Arguments, reagent: str, length: int) -> ProbingModel:
     """The model that the flags ask for; else, for SHAPE data, the one that was installed."""
     markov = [flag for flag in _MARKOV_FLAGS if getattr(arguments, flag.attribute) is not None]
     installed = arguments.installed_model if reagent == "shape" else None
-    model = resolve_model(arguments.model or installed, reagent)
+    model = program_model(arguments.model or installed, reagent)
     if not markov:
         return model if reagent == "dms" or arguments.shape else resolve_model("none")
-    base = as_markov(model) or as_markov(resolve_model(arguments.model or "markov", reagent))
+    base = as_markov(model) or as_markov(program_model(arguments.model or "markov", reagent))
     if base is None:
         raise InputError(f"{markov[0].names} needs a Markov model, and {arguments.model} is none")
     if arguments.shape is None and arguments.mc_states is None:

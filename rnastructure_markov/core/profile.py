@@ -1,5 +1,6 @@
 """An RNA with its probing data."""
 
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -13,6 +14,19 @@ from rnastructure_markov.core.structure import Structure
 
 # Files mark a missing value with -999; RNAstructure takes anything up to this as missing.
 MISSING_AT_OR_BELOW = -500.0
+# "dms" is read at A and C alone, and "dms4" at all four letters.
+DMS_REAGENTS = ("dms", "dms4")
+REAGENTS = ("shape", *DMS_REAGENTS)
+
+
+def taken_as(reagent: str, accepted: Container[str]) -> str:
+    """Four-base DMS is plain DMS to whatever doesn't accept it as such."""
+    return "dms" if reagent == "dms4" and reagent not in accepted else reagent
+
+
+def chemical_of(reagent: str) -> str:
+    """Return "dms" for either way to read DMS, and any other reagent as it is."""
+    return taken_as(reagent, ())
 
 
 def _as_floats(values: npt.ArrayLike) -> FloatArray:
@@ -83,7 +97,7 @@ class Profile:
         name, sequence: As in the file.
         reactivities, standard_errors: A value a nucleotide, NaN where missing; or None. They are
             kept as read-only arrays.
-        reagent: "shape" or "dms".
+        reagent: "shape", "dms" for DMS at A and C, or "dms4" for DMS at all four letters.
         notes: What was done to the data on the way in.
         start: The number of the first nucleotide in the file or genome that it came from.
         structure: The `Structure` that came in the same file, if any.

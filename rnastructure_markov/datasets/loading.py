@@ -56,8 +56,9 @@ def load_dataset(
         nesting: Remove pseudoknots by "energy" or by most "pairs". None takes the structures in
             nested/ where there are any, and goes by energy elsewhere.
         normalise, reagent: As for `load_profiles`, but by default the values stay as they are and
-            count as SHAPE. The commands use "auto" and None.
-        any_scale, compared: As for `load_profiles`.
+            count as SHAPE. The commands use "auto" and None. With "dms4", NAME.dms4 is read in
+            place of NAME.shape where there is one.
+        any_scale, compared: As for `load_profiles`, but by default SHAPE needs its usual scale.
 
     Returns:
         A `Dataset`.
@@ -81,7 +82,7 @@ def load_dataset(
         hint = "; `rnamarkov data fetch weeks -o weeks` downloads it" * (path.name == "weeks")
         raise InputError(f"there is no such dataset{hint}", path)
     folder = path if path.is_dir() else path.parent
-    trios = _find_trios(folder, None if path.is_dir() else path.stem)
+    trios = _find_trios(folder, None if path.is_dir() else path.stem, reagent)
     reading = Reading(normalise=normalise, reagent=reagent, any_scale=any_scale, compared=compared)
     profiles = [each for stem, files in trios.items() for each in _read_trio(stem, files, reading)]
     if (normalise, reagent) != ("none", "shape"):
@@ -115,11 +116,12 @@ def _reference_rna(
     )
 
 
-def _find_trios(folder: Path, only: str | None) -> dict[str, dict[str, Path]]:
+def _find_trios(folder: Path, only: str | None, reagent: str | None) -> dict[str, dict[str, Path]]:
     """The files of each stem, by role."""
     trios: dict[str, dict[str, Path]] = {}
     files = [file for file in sorted(folder.iterdir()) if not file.name.startswith(".")]
-    for role, suffixes in _ROLES.items():
+    roles = _ROLES | ({"reactivities": (".dms4", ".shape")} if reagent == "dms4" else {})
+    for role, suffixes in roles.items():
         for suffix in suffixes:
             for file in files:
                 if file.suffix.lower() == suffix and only in (None, file.stem):

@@ -8,6 +8,7 @@ from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError, naming
 from rnastructure_markov.core.profile import as_reactivities
 from rnastructure_markov.core.sequence import check_sequence
+from rnastructure_markov.core.profile import taken_as
 from rnastructure_markov.core.structure import Structure, pairing_of
 
 
@@ -110,10 +111,8 @@ class Dataset:
 def check_reagents(dataset: Dataset, accepted: tuple[str, ...], user: str) -> None:
     """Refuse a dataset with data that `user`, a model or an analysis, doesn't take."""
     for rna in dataset:
-        if rna.reagent not in accepted:
-            raise InputError(
-                f"{rna.name} has {rna.reagent.upper()} data, which {user} doesn't take"
-            )
+        if (reagent := taken_as(rna.reagent, accepted)) not in accepted:
+            raise InputError(f"{rna.name} has {reagent.upper()} data, which {user} doesn't take")
 
 
 def family_folds(dataset: Dataset, count: int) -> list[list[str]]:

@@ -3,6 +3,7 @@
 A `job` is "fold", "suboptimal" or "partition", as for `memory_needed`.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from typing import TypeVar
@@ -10,6 +11,7 @@ from typing import TypeVar
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.execution.memory import reserve_memory
 from rnastructure_markov.execution.pool import stop_if_cancelled
+from rnastructure_markov.folding.choices import span_of
 from rnastructure_markov.folding.memory import memory_needed
 from rnastructure_markov.folding.options import EnergyOptions
 
@@ -22,15 +24,6 @@ MOST_IN_A_CHUNK = 500
 SHORTEST_TO_RESERVE = 400
 
 
-def _span(length: int, options: EnergyOptions) -> int:
-    return max(1, min(length, options.get("max_distance") or length))
-
-
-def job_of(method: str = "mfe", gamma: float = 1.0, pseudoknots: bool | None = None) -> str:
-    """Return the costliest job that `fold` may run with these options."""
-    return "fold" if method == "mfe" and not pseudoknots else "partition"
-
-
 def task_options(options: EnergyOptions) -> EnergyOptions:
     """Return the options for a fold that runs as a task."""
     return options | {"threads": 1, "progress": stop_if_cancelled}
@@ -41,21 +34,25 @@ def room_for(job: str, sequence: str, options: EnergyOptions) -> AbstractContext
     stop_if_cancelled()
     if len(sequence) < SHORTEST_TO_RESERVE:
         return nullcontext()
-    return reserve_memory(memory_needed(encode(sequence), _span(len(sequence), options), job))
+    return reserve_memory(memory_needed(encode(sequence), span_of(len(sequence), options), job))
 
 
 def chunks_of_work(
-    job: str, items: Iterable[Item], length_of: Callable[[Item], int], options: EnergyOptions
+    items: Iterable[Item], work_of: Callable[[Item], tuple[str, int]], options: EnergyOptions
 ) -> Iterator[list[Item]]:
-    """Group neighbouring RNAs into tasks of similar cost, in the same way on every machine."""
+    """Group neighbouring RNAs into tasks of similar cost, in the same way on every machine.
+
+    `work_of` gives an RNA's job and its length.
+    """
     chunk: list[Item] = []
-    cells = 0
+    cells: Counter[str] = Counter()
     for item in items:
         chunk.append(item)
-        length = length_of(item)
-        cells += length * _span(length, options)
-        if cells >= CELLS_IN_A_CHUNK[job] or len(chunk) == MOST_IN_A_CHUNK:
+        job, length = work_of(item)
+        cells[job] += length * span_of(length, options)
+        filled = sum(count / CELLS_IN_A_CHUNK[each] for each, count in cells.items())
+        if filled >= 1 or len(chunk) == MOST_IN_A_CHUNK:
             yield chunk
-            chunk, cells = [], 0
+            chunk, cells = [], Counter()
     if chunk:
         yield chunk

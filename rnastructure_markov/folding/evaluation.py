@@ -51,7 +51,7 @@ def evaluate(
         structure: Dot-bracket text, a `Structure` or a `Prediction`, of AU, GC and GU pairs.
             Isolated pairs and loops of any size are accepted.
         pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
-            under that one. None is the model's default, which is off for the shipped models.
+            under that one. None is on for the learned model, and off for all others.
 
     Returns:
         The energy in kcal/mol, probing terms included.
@@ -86,7 +86,7 @@ def energy_by_loop(
         structure: Dot-bracket text, a `Structure` or a `Prediction`, of AU, GC and GU pairs.
             Isolated pairs and loops of any size are accepted.
         pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
-            under that one. None is the model's default, which is off for the shipped models.
+            under that one. None is on for the learned model, and off for all others.
 
     Returns:
         The exterior loop, then the loop that each pair closes. Each has a `kind`, a `closing_pair`,
@@ -137,7 +137,7 @@ def efn2(
         structure: Dot-bracket text, a `Structure` or a `Prediction`, of AU, GC and GU pairs.
             Isolated pairs and loops of any size are accepted.
         pseudoknots: True lets helices cross, under the model's penalty; a `KnotPenalty` does so
-            under that one. None is the model's default, which is off for the shipped models.
+            under that one. None is on for the learned model, and off for all others.
 
     Returns:
         The energy in kcal/mol, probing terms included.

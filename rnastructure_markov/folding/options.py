@@ -13,9 +13,9 @@ import numpy.typing as npt
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
-from rnastructure_markov.core.profile import Profile, as_profile, reagent_of
+from rnastructure_markov.core.profile import Profile, as_profile, chemical_of, reagent_of
 from rnastructure_markov.folding.parameters import ZERO_CELSIUS
-from rnastructure_markov.probing.models import ModelLike
+from rnastructure_markov.probing.models import DEFAULT_MODEL, ModelLike
 from rnastructure_markov.probing.terms import EnergyTerms
 
 COLDEST, HOTTEST = -150.0, 150.0
@@ -94,11 +94,13 @@ def unpack(
         return rna, reactivities
     rna = as_profile(rna, reactivities)
     options["reagent"] = own = rna.reagent.lower()
-    if reagent is not None and str(reagent).lower() != own and rna.reactivities is not None:
-        raise InputError(
-            f"the profile holds {own.upper()} data, but reagent={reagent!r} was given; "
-            "leave it out, or give it to load_profile"
-        )
+    if reagent is not None and rna.reactivities is not None:
+        options["reagent"] = given = str(reagent).lower()
+        if chemical_of(given) != chemical_of(own):
+            raise InputError(
+                f"the profile holds {chemical_of(own).upper()} data, but reagent={reagent!r} was "
+                "given; leave it out, or give it to load_profile"
+            )
     if rna.case_matters:
         options["lowercase_unpaired"] = True
     # Dot-bracket marks, a subclass, lie on the nucleotides however those are numbered.
@@ -115,7 +117,7 @@ def chosen_model(options: EnergyOptions, reactivities: FloatArray | None) -> Mod
         return "none"
     if "slope" in options or "intercept" in options:  # the Markov models take no DMS
         return "markov" if options.get("reagent") in (None, "shape") else "deigan"
-    return "learned"
+    return DEFAULT_MODEL
 
 
 def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:
@@ -167,12 +169,13 @@ The RNA:
         anything up to -500 are missing.
 
 The options of every folding function:
-    model: "markov", "deigan", "dropend", "combined", "stacks-only", "likelihood-ratio",
-        "learned", "none", a model file or a `ProbingModel`. By default "markov" for SHAPE
-        and "learned" for DMS.
-    reagent: "shape" or "dms". By default that of the profile, or of the profile that the
-        reactivities came from, or else "shape".
+    model: "learned", "markov", "deigan", "dropend", "combined", "stacks-only",
+        "likelihood-ratio", "learned-1", "none", a model file or a `ProbingModel`. By default
+        "learned" with reactivities, and "none" without.
+    reagent: "shape", "dms" (A and C) or "dms4" (all four letters). By default that of the
+        profile, or of the profile that the reactivities came from, or else "shape".
     slope, intercept: Of Deigan's term, in the models that have it; 1.8 and -0.6 kcal/mol.
+        Giving either makes the default model "markov", or "deigan" for DMS.
     celsius: The temperature, from -150 to 150; 37 by default.
     max_distance: A pair (i, j) needs j - i below this. Time and memory then grow linearly.
     max_loop: The most unpaired nucleotides in an internal loop or bulge, up to 500; by

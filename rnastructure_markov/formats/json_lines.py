@@ -1,6 +1,7 @@
 """JSON lines: an object an RNA, with name, sequence, and structure, energy or reactivities."""
 
 import json
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any, TextIO
 
@@ -110,14 +111,17 @@ def _add_reactivities(
 
 
 def write_json_lines(handle: TextIO, structures: Iterable[NamedStructure]) -> None:
-    """Write a line a structure. An unknown energy is null."""
+    """Write a line a structure. An unknown energy or confidence is null."""
     for entry in structures:
-        fields = {
+        fields: dict[str, object] = {
             "name": entry.name,
             "sequence": entry.sequence,
             "structure": entry.structure.dot_bracket,
             "energy": None if entry.energy is None else round(entry.energy, 6) + 0.0,
         }
+        if entry.confidence is not None:
+            chances = entry.confidence.tolist()
+            fields["confidence"] = [None if math.isnan(p) else round(p, 6) for p in chances]
         handle.write(json.dumps(fields) + "\n")
 
 

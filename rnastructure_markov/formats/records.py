@@ -1,7 +1,7 @@
 """What the readers return."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeAlias
 
 import numpy as np
@@ -25,6 +25,7 @@ class NamedStructure:
     energy: float | None = None
     title: str | None = None  # the header exactly as read, with any energy in it
     start: int = 1  # the number that the file gives the first nucleotide
+    confidence: FloatArray | None = field(default=None, compare=False)  # a value a pair, or NaN
 
 
 @dataclass(eq=False, slots=True)

@@ -181,7 +181,7 @@ MULTI_SHAPE = Format(
 )
 SHAPE = MULTI_SHAPE._replace(
     name="shape",
-    endings=(".shape", ".dms"),
+    endings=(".shape", ".dms", ".dms4"),
     test=lambda sample: _TWO_COLUMNS.match(sample.source.head),
     write=_write_profiles,
     preference=2,

@@ -22,6 +22,7 @@ Item = TypeVar("Item")
 # File endings in a folder. Of several files for one RNA, the one whose ending comes first is read.
 SEQUENCE_ENDINGS = endings(Holds.SEQUENCES, Holds.STRUCTURES)
 PROFILE_ENDINGS = endings(Holds.REACTIVITIES)
+_OWN_ENDINGS: dict[str | None, tuple[str, ...]] = {"dms": (".dms",), "dms4": (".dms4", ".dms")}
 _ANY_TEXT = (".csv", ".tsv", ".out", ".dat", ".txt")
 _COLOUR_FILES = ("_varna_colors.txt", "_ribosketch_colors.txt")  # ShapeMapper's, for drawing
 _SHAPEMAPPER_ENDINGS = (".map", "_profile.txt")
@@ -55,7 +56,7 @@ def files_by_stem(folder: Readable, endings: tuple[str, ...]) -> dict[str, list[
 
 def profile_files(folder: Readable, reagent: str | None) -> dict[str, list[str]]:
     """Return the reactivity files of each stem, first the one that is read."""
-    return files_by_stem(folder, (".dms",) * (reagent == "dms") + PROFILE_ENDINGS)
+    return files_by_stem(folder, _OWN_ENDINGS.get(reagent, ()) + PROFILE_ENDINGS)
 
 
 def unknown_files(folder: Path) -> list[str]:

@@ -172,6 +172,7 @@ def _describe_data(
         "level": quality.level,
         "scale": "raw" if placed.rows.raw else quality.scale.value,
         "reagent": reagent if has_letters or placed.rows.reagent else None,
+        "four_base": placed.reagent == "dms4",
         "signal": quality.signal.value,
         "auc": quality.auc,
         "register_checked_against": quality.checked_against,

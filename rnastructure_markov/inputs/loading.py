@@ -51,8 +51,10 @@ def load_profiles(
         region: "START-END", counting from 1. Only these positions are kept.
         mask: "START-END", or a list of them. The reactivities there count as missing.
         normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
-        reagent: "shape" or "dms". By default the file and its values tell.
-        any_scale: Refuse no scale, as for a model that takes any.
+        reagent: "shape", "dms" (A and C) or "dms4" (all four letters). By default the file and
+            its values tell.
+        any_scale: True, the default, refuses no scale, since the default model takes any. Give
+            False for a Markov or Deigan model.
         compared: Normalise a scale that `any_scale` lets pass, since another model needs that.
         keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
         sequence_only: Leave out the reactivities that `input` holds.
@@ -110,8 +112,10 @@ def load_profile(
         region: "START-END", counting from 1. Only these positions are kept.
         mask: "START-END", or a list of them. The reactivities there count as missing.
         normalise: "auto", "none", "box-plot", "2-8" or "winsorise".
-        reagent: "shape" or "dms". By default the file and its values tell.
-        any_scale: Refuse no scale, as for a model that takes any.
+        reagent: "shape", "dms" (A and C) or "dms4" (all four letters). By default the file and
+            its values tell.
+        any_scale: True, the default, refuses no scale, since the default model takes any. Give
+            False for a Markov or Deigan model.
         compared: Normalise a scale that `any_scale` lets pass, since another model needs that.
         keep_unit_scale: Leave winsorised values from 0 to 1, as for writing them out.
         sequence_only: Leave out the reactivities that `input` holds.

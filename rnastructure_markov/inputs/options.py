@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TypedDict, cast
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import REAGENTS
 from rnastructure_markov.formats.description import Holds
 from rnastructure_markov.formats.registry import Choices, format_named
 from rnastructure_markov.formats.source import Readable
@@ -50,9 +51,9 @@ class Reading:
     mask: str | Sequence[str] | None = None
     normalise: str = "auto"
     reagent: str | None = None
-    # Whether the model gives the same result on any scale, so that none is refused. None stands
-    # for the reagent's default model.
-    any_scale: bool | None = None
+    # Whether the model gives the same result on any scale, so that none is refused. The default
+    # model does. None is for work with the paper's model: SHAPE needs its scale, and DMS doesn't.
+    any_scale: bool | None = True
     compared: bool = False  # with a model that needs the usual scale, so any other is normalised
     keep_unit_scale: bool = False  # leave winsorised values from 0 to 1, for writing them out
     sequence_only: bool = False  # leave out the reactivities that the input holds
@@ -62,8 +63,8 @@ class Reading:
     def __post_init__(self) -> None:
         if self.normalise not in ("auto", "none", *METHODS):
             raise InputError(f"--normalise must be auto, none, {', '.join(METHODS)}")
-        if self.reagent not in (None, "shape", "dms"):
-            raise InputError("--reagent must be shape or dms")
+        if self.reagent not in (None, *REAGENTS):
+            raise InputError("--reagent must be shape, dms or dms4")
         if isinstance(self.replicates, str | os.PathLike):
             raise InputError("replicates must be a list of files, even if there is one")
         if self.region:

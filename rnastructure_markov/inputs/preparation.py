@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.profile import Profile, chemical_of
 from rnastructure_markov.formats.records import Record
 from rnastructure_markov.inputs.options import Reading, parse_region
 from rnastructure_markov.inputs.placing import Placed, place_on, renumbers
@@ -69,7 +69,8 @@ def _mask(placed: Placed, first: int, last: int, start: int) -> None:
 def _averaged(record: Record, parts: list[Placed]) -> Placed:
     if len(parts) == 1:
         return parts[0]
-    if len({part.reagent for part in parts}) > 1:
+    reagents = {part.reagent for part in parts}
+    if len(set(map(chemical_of, reagents))) > 1:
         raise InputError(f"the replicates of {record.name!r} mix SHAPE and DMS", record.path)
     values, errors = average_replicates(
         [part.values for part in parts], [part.errors for part in parts]
@@ -80,7 +81,12 @@ def _averaged(record: Record, parts: list[Placed]) -> Placed:
     ]
     primers = tuple(sorted(set.intersection(*(set(part.primers) for part in parts))))
     return replace(
-        parts[0], values=values, errors=errors, notes=[*dict.fromkeys(notes)], primers=primers
+        parts[0],
+        values=values,
+        errors=errors,
+        reagent="dms4" if "dms4" in reagents else parts[0].reagent,
+        notes=[*dict.fromkeys(notes)],
+        primers=primers,
     )
 
 

@@ -16,6 +16,7 @@ from rnastructure_markov.quality.reagent import (
     Letters,
     Likely,
     dms_offset,
+    has_four_bases,
     informative,
     shared_reagent,
 )
@@ -114,12 +115,17 @@ def settle_reagent(placed: Placed, stated: str | None) -> None:
             placed.notes.append("this looks like DMS data, but is treated as SHAPE, as asked")
         elif evident in (Likely.G_AND_U, Likely.G_ALONE, "N7-G"):
             placed.notes.append(f"probed with {evident}, but treated as {stated.upper()}, as asked")
+        elif stated == "dms4" and not has_four_bases(placed.sequence, placed.values):
+            placed.notes.append("read as four-base DMS, as asked, but G and U have next to no data")
         return
     if evident == "dms":
         placed.reagent = "dms"
         placed.notes.append(
             f"read as DMS data, as {reason} indicates; --reagent shape overrides that"
         )
+        if has_four_bases(placed.sequence, placed.values):
+            placed.reagent = "dms4"
+            placed.notes[-1] += ". G and U have data too; --reagent dms goes by A and C alone"
     elif evident == "unclear":
         placed.notes.append(f"treated as SHAPE, though {reason} suggests DMS; {_ASK}")
     elif evident == "N7-G":
@@ -168,8 +174,7 @@ def settle_scale(placed: Placed, reading: Reading) -> None:
     if method == "none":
         return
     if method == "auto":
-        # DMS's default model takes any scale.
-        any_scale = placed.reagent == "dms" if reading.any_scale is None else reading.any_scale
+        any_scale = placed.reagent != "shape" if reading.any_scale is None else reading.any_scale
         _do_what_is_needed(placed, basis, descending, any_scale, reading.compared)
         return
     if doubt := normalisation.doubt_about(descending):
@@ -203,7 +208,10 @@ def _do_what_is_needed(
             action = f"{fault}; for the comparison with another model, they were normalised"
             _normalise_if_possible(placed, basis, action, any_scale)
         elif any_scale:
-            placed.notes.append(f"{fault}; the model takes any scale, so they are used as they are")
+            placed.notes.append(
+                f"{fault}; the model takes any scale, so they are used as they are. For a Markov "
+                "or Deigan model, add --normalise box-plot"
+            )
         elif rows.normalised:
             _normalise(placed, "box-plot", basis, f"{fault}; they were normalised again")
         else:

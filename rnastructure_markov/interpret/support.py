@@ -14,7 +14,8 @@ from rnastructure_markov.core.loops import helices
 from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.execution.mapping import ordered_map
-from rnastructure_markov.execution.tasks import job_of, room_for, task_options
+from rnastructure_markov.execution.tasks import room_for, task_options
+from rnastructure_markov.folding.choices import choices_for
 from rnastructure_markov.folding.options import (
     EnergyOptions,
     check_count,
@@ -76,8 +77,8 @@ def helix_support(
     replicates: int = 100,
     seed: int = 0,
     noise: float = DEFAULT_NOISE,
-    method: str = "mfe",
-    gamma: float = 1.0,
+    method: str | None = None,
+    gamma: float | None = None,
     pseudoknots: bool | None = None,
     **options: Unpack[EnergyOptions],
 ) -> HelixSupport:
@@ -119,9 +120,10 @@ def helix_support(
     report = options.pop("progress", None)
     predict = partial(fold, sequence, method=method, gamma=gamma, pseudoknots=pseudoknots)
     prediction = predict(values, **options)
+    job = choices_for(rna, options, method, gamma, pseudoknots).job
 
     def refold(profile: FloatArray) -> IndexArray:
-        with room_for(job_of(method, gamma, pseudoknots), sequence, options):
+        with room_for(job, sequence, options):
             return predict(profile, **task_options(options)).pairing.partners
 
     openings = prediction.pairing.starts

@@ -9,28 +9,38 @@ from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.progress import stage
 from rnastructure_markov.core.structure import Prediction
+from rnastructure_markov.folding.choices import choices_for, model_for
 from rnastructure_markov.folding.ensemble import DECODERS, Ensemble, partition
-from rnastructure_markov.folding.options import EnergyOptions, unpack
+from rnastructure_markov.folding.options import EnergyOptions, chosen_model, unpack
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.probing.models import ModelLike, resolve_model
 from rnastructure_markov.probing.terms import Conditions
 
 # Of the time that a structure and its ensemble take together.
 SHARE_OF_FOLD = 0.15
+IDLE_GAMMA = "--gamma applies only to --method mea"
 
 
 class MethodOptions(TypedDict, total=False):
     """The options of `fold` that choose a structure, as against setting its energy."""
 
-    method: str
-    gamma: float
+    method: str | None
+    gamma: float | None
     pseudoknots: bool | None
+
+
+def refuse_idle_gamma(profile: Profile, options: EnergyOptions, choice: MethodOptions) -> None:
+    """Refuse γ if the method, which may be the model's own, has no use for it."""
+    if choice.get("gamma") is not None and choices_for(profile, options, **choice).method != "mea":
+        raise InputError(IDLE_GAMMA)
 
 
 def warn_of_idle_options(profile: Profile, options: EnergyOptions) -> None:
     """Say so if the user set something that can't change this profile's result."""
-    model, tuned = options.get("model"), "slope" in options or "intercept" in options
-    if profile.reactivities is None and (tuned or model not in (None, "none")):
+    model = chosen_model(options | {"reagent": profile.reagent}, profile.reactivities)
+    tuned = "slope" in options or "intercept" in options
+    unused = profile.reactivities is None and model_for(profile, options).needs_profile
+    if unused and (tuned or model != "none"):
         message = "the model has no effect without reactivities; give them with --shape"
     elif tuned and not _uses_slope(model, profile.reagent):
         message = "--slope and --intercept have no effect on this model; --model deigan has them"
@@ -39,7 +49,7 @@ def warn_of_idle_options(profile: Profile, options: EnergyOptions) -> None:
     warn(message)
 
 
-def _uses_slope(model: ModelLike | None, reagent: str) -> bool:
+def _uses_slope(model: ModelLike, reagent: str) -> bool:
     try:
         parts = resolve_model(model, reagent).parts
     except InputError:

@@ -2,12 +2,14 @@
 
 import io
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from functools import partial
 from typing import TextIO
 
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray, IndexArray
+from rnastructure_markov.core.errors import TooLargeError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.folding.ensemble import Ensemble
@@ -42,6 +44,18 @@ def named(profile: Profile, prediction: Prediction) -> NamedStructure:
         prediction.energy,
         start=profile.start,
     )
+
+
+def with_confidence(profile: Profile, prediction: Prediction) -> tuple[NamedStructure, str | None]:
+    """Return `named` with each pair's confidence, and a note if there is no memory for that."""
+    assert prediction.assess is not None
+    try:
+        # Before Python 3.12, threads would take turns at the cached `prediction.confidence`.
+        confidence, note = prediction.assess(prediction.pairing), None
+    except TooLargeError as error:
+        confidence = np.full(len(prediction.pairs), np.nan)
+        note = f"the confidence is null, since for that {error}"
+    return replace(named(profile, prediction), confidence=confidence), note
 
 
 def tsv_line(cells: Iterable[object]) -> str:

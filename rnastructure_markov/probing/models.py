@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import REAGENTS, taken_as
 from rnastructure_markov.formats.model_file import format_model_file, read_model_file
 from rnastructure_markov.formats.output import atomic_write
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD, MarkovModel
@@ -27,7 +28,8 @@ MODEL_KINDS: dict[str, type[ProbingModel]] = {
     for cls in (getattr(import_module(f".{file}", __package__), name) for file, name in _CLASSES)
 }
 NAMED_MODELS = {name: make for cls in MODEL_KINDS.values() for name, make in cls.named().items()}
-DEFAULT_MODELS = {"shape": "learned", "dms": "learned", "dms4": "learned"}
+DEFAULT_MODEL = "learned"  # with data; `chosen_model` has the whole rule
+DEFAULT_MODELS = dict.fromkeys(REAGENTS, DEFAULT_MODEL)
 
 ModelLike: TypeAlias = str | os.PathLike[str] | ProbingModel
 
@@ -62,8 +64,8 @@ def resolve_model(model: ModelLike | None = None, reagent: str = "shape") -> Pro
 
     Args:
         model: A name, such as "markov", "deigan" or "learned"; a model file or a folder of the
-            authors' tables; or an object. None is the reagent's default.
-        reagent: "shape" or "dms".
+            authors' tables; or an object. None is "learned", the default with data.
+        reagent: "shape", "dms" or "dms4". A model that lacks the last takes it as "dms".
 
     Returns:
         A `ProbingModel`, ready for that reagent.
@@ -73,13 +75,13 @@ def resolve_model(model: ModelLike | None = None, reagent: str = "shape") -> Pro
 
     Example:
         >>> import rnastructure_markov as rm
-        >>> rm.resolve_model(None, "dms").kind
-        'learned'
+        >>> rm.resolve_model("deigan", "dms").kind
+        'deigan'
     """
-    if reagent not in DEFAULT_MODELS:
-        raise InputError(f"unknown reagent {reagent!r}; choose {' or '.join(DEFAULT_MODELS)}")
-    model = as_model(DEFAULT_MODELS[reagent] if model is None else model)
-    if reagent not in model.reagents:
+    if reagent not in REAGENTS:
+        raise InputError(f"unknown reagent {reagent!r}; choose {', '.join(REAGENTS)}")
+    model = as_model(DEFAULT_MODEL if model is None else model)
+    if (reagent := taken_as(reagent, model.reagents)) not in model.reagents:
         raise InputError(
             f"this model takes {' or '.join(model.reagents).upper()} data, not {reagent.upper()}; "
             f"leave the model out to get the one for {reagent.upper()}"

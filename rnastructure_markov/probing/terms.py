@@ -100,7 +100,8 @@ class ProbingModel:
     model too, and gets all of the defaults.
 
     Attributes:
-        reagents: The data that it takes: "shape", "dms" or, by default, both.
+        reagents: The data that it takes: "shape", "dms" or, by default, both. Four-base DMS comes
+            as "dms", unless "dms4" is listed too.
         pseudoknots: Whether `pseudoknots=None` means on.
         any_scale: Whether its terms are the same on any scale of the reactivities.
         method, gamma: What `fold` takes if it is given none.

@@ -8,7 +8,7 @@ import numpy as np
 from rnastructure_markov.core import statistics
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.profile import DMS_REAGENTS, Profile
 from rnastructure_markov.core.sequence import C, N, encode
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.quality.register import (
@@ -67,9 +67,9 @@ class Coverage(NamedTuple):
 
     @classmethod
     def of(cls, profile: Profile) -> "Coverage":
-        markable = encode(profile.sequence) <= (C if profile.reagent == "dms" else N)
+        markable = encode(profile.sequence) <= (C if profile.reagent in DMS_REAGENTS else N)
         markable[list(profile.primers)] = False
-        counted = "A and C" if profile.reagent == "dms" else "nucleotides"
+        counted = "A and C" if profile.reagent in DMS_REAGENTS else "nucleotides"
         counted += " outside the primers" * bool(profile.primers)
         return cls(profile.values_or_missing()[markable], counted)
 

@@ -10,6 +10,7 @@ import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import DMS_REAGENTS
 from rnastructure_markov.core.sequence import LETTERS, A, C, G, U, encode
 from rnastructure_markov.quality.scale import box_plot_factor, ranks, two_eight_factor
 
@@ -20,6 +21,7 @@ _FEWEST_TO_COMPARE = 8
 _FEWEST_FOR_SHIFT = 20
 _FEWEST_OF_A_LETTER = 12
 _BY_CHANCE = 0.001
+_FEWEST_DISTINCT = 4  # fewer different values are fillers, or single reads
 
 # The mean rank (0 to 1) of A, C, G and U, and how far it varies between experiments. Ranks
 # aren't swayed by a few very high values, such as those of a tRNA's modified bases.
@@ -262,6 +264,20 @@ def dms_offset(sequence: str, values: FloatArray) -> int:
     return next((k for k in (0, 1, -1, 2, -2) if marked[measured + 2 + k].all()), 0)
 
 
+def has_four_bases(sequence: str, values: FloatArray) -> bool:
+    """Whether DMS data have measurements at G and U, as against gaps, zeros or another filler."""
+    codes, known = encode(sequence), values == values
+    at_a_and_c, at_g_and_u = codes <= C, (codes == G) | (codes == U)
+    faint = values[known & at_g_and_u]
+    if len(faint) < _FEWEST_TO_COMPARE or len(set(faint.tolist())) < _FEWEST_DISTINCT:
+        return False
+    # At least half as well covered as A and C are.
+    return bool(2 * len(faint) * at_a_and_c.sum() >= known[at_a_and_c].sum() * at_g_and_u.sum())
+
+
 def informative(sequence: str, values: FloatArray, reagent: str) -> FloatArray:
-    """Return the values that tell of pairing: for DMS, G and U become missing."""
-    return np.where(encode(sequence) <= C, values, np.nan) if reagent == "dms" else values
+    """Return the values by which a profile is judged and scaled: for DMS, those of A and C.
+
+    That holds for four-base DMS too, whose G and U are far fainter.
+    """
+    return np.where(encode(sequence) <= C, values, np.nan) if reagent in DMS_REAGENTS else values
