@@ -15,7 +15,7 @@ LOOPS_A_PAIR = 31 * 32 // 2  # arms a + b <= 30
 if __name__ == "__main__":
     rna = rm.load_profile(*sys.argv[1:3])
     started = time.perf_counter()
-    pairs = len(rm.partition(rna.sequence, rna.reactivities, threads=1).pairs[0])
+    pairs = len(rm.partition(rna.sequence, rna.reactivities, model="markov", threads=1).pairs[0])
     seconds = time.perf_counter() - started
     # A branch (i, k) enters 4 products and 2 sums over last branches, in each of three stretches:
     # before i, between i and k, and after k.

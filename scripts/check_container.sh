@@ -35,7 +35,7 @@ builder run --volume "$scratch/data:/data" "$container" -- sh -eux -c '
     test "$(id -u)" -ne 0
     test -z "$(command -v g++)"
     test -f "$DATAPATH/rna.stack.dg"
-    rnamarkov fold rna.fa --shape rna.shape -o markov.ct
+    rnamarkov fold rna.fa --shape rna.shape --model markov -o markov.ct
     Fold rna.fa compatible.ct -sh rna.shape --markov -mfe
     scorer compatible.ct markov.ct score.txt --exact
     test "$(grep -c "= 100.00%" score.txt)" -eq 2

@@ -13,6 +13,7 @@ for source in dist/*.whl "git+file://$work/clone"; do
   rm -rf environment
   python3 -m venv environment
   environment/bin/pip install --quiet "$source"
-  environment/bin/rnamarkov fold clone/examples/5S.fa --shape clone/examples/5S_simulated.shape |
+  environment/bin/rnamarkov fold clone/examples/5S.fa --shape clone/examples/5S_simulated.shape \
+    --model markov |
     grep --fixed-strings "$(sed -n 3p clone/examples/5S.dbn)"
 done

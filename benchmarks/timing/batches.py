@@ -55,16 +55,23 @@ def readers(bench: Bench) -> Results:
 def batch(bench: Bench) -> Results:
     table = Table(
         "Batches",
-        "`rnamarkov batch` on simulated RNAs with the Markov model. The kernel's share is of the "
-        "CPU time of the whole process.",
-        ["records", "nt", "threads", "wall clock", "a record", "kernel", "peak MB"],
+        "`rnamarkov batch` on simulated RNAs under the Markov model and the default. The "
+        "kernel's share is of the CPU time of the whole process.",
+        ["model", "records", "nt", "threads", "wall clock", "a record", "kernel", "peak MB"],
     )
 
-    def run(count: int, length: int, *thread_counts: int) -> list[Cost]:
+    def run(count: int, length: int, *thread_counts: int, model: str = "markov") -> list[Cost]:
         folder, costs = _simulate(bench, count, length), []
         for threads in thread_counts:
             arguments = ["batch", folder / "all.fa", "--shape", folder / "lines.shape"]
-            arguments += ["--threads", threads, "-o", folder / f"out{threads}"]
+            arguments += [
+                "--model",
+                model,
+                "--threads",
+                threads,
+                "-o",
+                folder / f"{model}{threads}",
+            ]
             # A second round would find the first one's results.
             cost = bench.cost(
                 "command_with_kernel_time", budget=0, arguments=[*map(str, arguments)]
@@ -72,13 +79,15 @@ def batch(bench: Bench) -> Results:
             times = map(duration, (cost.wall_seconds, cost.wall_seconds / count))
             usage = f"{significant(100 * cost.remarks['kernel_share'])}%"
             sizes = (f"{number:,}" for number in (count, length, threads))
-            table.rows.append([*sizes, *times, usage, f"{cost.peak_megabytes:.0f}"])
+            table.rows.append([model, *sizes, *times, usage, f"{cost.peak_megabytes:.0f}"])
             costs.append(cost)
         return costs
 
     many = 10_000 if bench.quick else 100_000
     [few] = run(many // 10, 100, 1)
     short, long = run(many, 100, 1, 2), run(many // 200, 1_000, 1, 2)
+    run(many // 100, 100, 1, 2, model="learned")
+    run(many // 1_000, 1_000, 1, 2, model="learned")
     yield table
     what = f"`batch` of {many:,} RNAs of 100 nt"
     yield Target(

@@ -94,6 +94,7 @@ class Bench:
         """A function of the package; the Markov model unless the options name another."""
         if rnas.length > LONGEST_UNLIMITED.get(function, float("inf")):
             options["max_distance"] = GENOME_DISTANCE
+        options.setdefault("model", "markov")
         # Long enough for a few rounds, where that is affordable.
         budget = 0.3 if rnas.length < 1_000 else 1.0
         return self.cost(

@@ -16,7 +16,8 @@ def models(bench: Bench) -> Results:
     lengths = bench.lengths(100, 1_000)
     table = Table(
         "`rm.fold` under each model",
-        "Real profiles, one thread.",
+        "Real profiles, one thread. Each model has its own method, and only `learned`, the "
+        "default, seeks pseudoknots.",
         ["model", *(f"{length:,} nt" for length in lengths)],
     )
     for model in NAMED_MODELS:
@@ -34,8 +35,8 @@ def _each_feature(
     distance = GENOME_DISTANCE if genome else None
     budget = 0.3 if rnas.length < 1_000 else 0  # shorter RNAs have warmed the caches
 
-    def command(name: str, *flags: object, output: str = "dbn") -> Cost:
-        flags += ("--max-distance", distance) * genome + ("-o", f"{out}.{output}")
+    def command(name: str, *flags: object, output: str = "dbn", model: str = "markov") -> Cost:
+        flags += ("--max-distance", distance) * genome + ("--model", model, "-o", f"{out}.{output}")
         return bench.rnamarkov(name, fasta, "--shape", shape, "--threads", 1, *flags, budget=budget)
 
     def program(name: str, output: str, *flags: object) -> Cost:
@@ -53,6 +54,15 @@ def _each_feature(
         program("partition", "pfs"),
     )
     yield "report", None, command("analyze", output="report"), None
+    learned = bench.ours("fold", rnas, model="learned")
+    yield "default fold", learned, command("fold", model="learned"), None
+    yield (
+        "default fold, with confidence",
+        None,
+        command("fold", output="json", model="learned"),
+        None,
+    )
+    yield "default report", None, command("analyze", output="report", model="learned"), None
     if genome:
         return
     yield (
@@ -69,7 +79,9 @@ def _each_feature(
     )
     yield (
         f"{SAMPLES:,} samples",
-        bench.cost("sample", budget=budget, rnas=rnas.json, count=SAMPLES, threads=1),
+        bench.cost(
+            "sample", budget=budget, rnas=rnas.json, count=SAMPLES, model="markov", threads=1
+        ),
         command("sample", "--count", SAMPLES),
         from_pfs("stochastic"),
     )
@@ -81,7 +93,8 @@ def _each_feature(
 def interfaces(bench: Bench) -> Results:
     table = Table(
         "Each feature through each interface",
-        "Real profiles, the Markov model, one thread. Commands and programs are timed as whole "
+        "Real profiles and one thread, with the Markov model except in the rows marked default. "
+        "Commands and programs are timed as whole "
         "processes, files included. The programs are `Fold --MFE`, `partition`, `MaxExpect`, "
         "`Fold` and `stochastic`; `MaxExpect` and `stochastic` start from a saved ensemble. The "
         f"report is `rnamarkov analyze`. At 29,903 nt, pairs are within {GENOME_DISTANCE} nt.",
@@ -105,13 +118,14 @@ def startup(bench: Bench) -> Results:
     ct, budget = bench.folder / "startup.ct", 1.5
     numpy = bench.process(sys.executable, "-c", "import numpy", budget=budget)
     table.rows.append(['`python -c "import numpy"`', shown(numpy), ratio(numpy, numpy)])
+
+    def command(name: str, *flags: str) -> Cost:
+        return bench.rnamarkov(name, fasta, "--shape", shape, *flags, budget=budget)
+
     for label, cost, limit in (
-        ("rnamarkov fold", bench.rnamarkov("fold", fasta, "--shape", shape, budget=budget), 2.5),
-        (
-            "rnamarkov partition",
-            bench.rnamarkov("partition", fasta, "--shape", shape, budget=budget),
-            None,
-        ),
+        ("rnamarkov fold", command("fold"), None),
+        ("rnamarkov fold --model markov", command("fold", "--model", "markov"), 2.5),
+        ("rnamarkov partition --model markov", command("partition", "--model", "markov"), None),
         ("Fold", bench.program("Fold", fasta, ct, budget=budget), 2),
         ("Fold -sh", bench.program("Fold", fasta, ct, "-sh", shape, budget=budget), 2),
         (

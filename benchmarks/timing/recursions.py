@@ -76,7 +76,7 @@ def partition(bench: Bench) -> Results:
 def threads(bench: Bench) -> Results:
     table = Table(
         "Two threads on one RNA",
-        "Real profiles, by the wall clock.",
+        "Real profiles and the Markov model, by the wall clock.",
         ["function", "nt", "one thread", "two threads", "gain"],
     )
     for function in AIMS:
@@ -95,7 +95,7 @@ def instruction_sets(bench: Bench) -> Results:
     names = native.usable_instruction_sets()
     table = Table(
         "Instruction sets",
-        "Real profiles, one thread; each set that this processor can run.",
+        "Real profiles, the Markov model, one thread; each set that this processor can run.",
         ["function", "nt", *names],
     )
     for function in AIMS:
@@ -112,13 +112,16 @@ def genome(bench: Bench) -> Results:
         f"`rm.fold_genome` with pairs within {GENOME_DISTANCE} nt, one thread: structure, "
         "probabilities, entropy and regions. The RNAs are a tenth of SARS-CoV-2's length, and "
         "SARS-CoV-2.",
-        ["nt", "cost"],
+        ["nt", "markov", "learned, the default"],
     )
     costs = {
         length: bench.ours("fold_genome", bench.rnas(length), max_distance=GENOME_DISTANCE)
         for length in ((2_990,) if bench.quick else (2_990, 29_903))
     }
-    table.rows.extend([f"{length:,}", shown(cost)] for length, cost in costs.items())
+    for length, cost in costs.items():
+        rnas = bench.rnas(length)
+        learned = bench.ours("fold_genome", rnas, model="learned", max_distance=GENOME_DISTANCE)
+        table.rows.append([f"{length:,}", shown(cost), shown(learned)])
     yield table
     if whole := costs.get(29_903):
         vienna = bench.vienna("partition", bench.rnas(2_904))

@@ -6,9 +6,8 @@ from typing import Self
 
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError, naming
-from rnastructure_markov.core.profile import as_reactivities
+from rnastructure_markov.core.profile import as_reactivities, taken_as
 from rnastructure_markov.core.sequence import check_sequence
-from rnastructure_markov.core.profile import taken_as
 from rnastructure_markov.core.structure import Structure, pairing_of
 
 

@@ -35,7 +35,8 @@ def check_minimum(structure, *profile, **options):
 
 check_minimum(mfe(sequence, **package))
 check_minimum(mfe(sequence, shape_signal=written, **package), reactivities, model="deigan")
-check_minimum(mfe(sequence, dms_signal=written, **package), reactivities, reagent="dms")
+with_dms = mfe(sequence, dms_signal=written, **package)
+check_minimum(with_dms, reactivities, reagent="dms", model="learned-1")
 
 marks = ".(.x".ljust(117, ".") + ")".ljust(len(sequence) - 117, ".")
 constraints = rm.Constraints(unpaired=[3], pairs=[(1, 117)])
