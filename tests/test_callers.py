@@ -29,7 +29,10 @@ def test_missing_values_in_any_form(values):
 def test_constraints_from_any_iterable(form):
     constraints = rm.Constraints(unpaired=form([0, 1, 2]))
     for _ in range(2):
-        assert rm.fold(SEQUENCE, REACTIVITIES, constraints=constraints).structure[:4] == "...("
+        assert (
+            rm.fold(SEQUENCE, REACTIVITIES, model="markov", constraints=constraints).structure[:4]
+            == "...("
+        )
 
 
 @pytest.mark.parametrize(

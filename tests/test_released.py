@@ -65,7 +65,7 @@ def test_the_killed_batch_resumes(released):
         ("combined", "98baf01b3c95"),
         ("stacks-only", "c114c17f777d"),
         ("likelihood-ratio", "926f1ea84e96"),
-        ("learned", "35d9f4bde043"),
+        ("learned-1", "35d9f4bde043"),
     ],
 )
 def test_a_batch_knows_a_model_by_the_checksum_that_was_released(name, checksum):

@@ -226,7 +226,9 @@ def _advice_if_full(folder: Path) -> Iterator[None]:
     try:
         yield
     except (OSError, InputError) as error:
-        cause = error if isinstance(error, OSError) else error.__context__
+        cause: BaseException | None = error
+        while cause and not isinstance(cause, OSError):  # closing the file may have failed too
+            cause = cause.__context__
         if not (isinstance(cause, OSError) and cause.errno in NO_ROOM):
             raise
         raise RnaMarkovError(

@@ -48,12 +48,12 @@ def named(profile: Profile, prediction: Prediction) -> NamedStructure:
 
 def with_confidence(profile: Profile, prediction: Prediction) -> tuple[NamedStructure, str | None]:
     """Return `named` with each pair's confidence, and a note if there is no memory for that."""
-    assert prediction.assess is not None
+    confidence, note = np.full(len(prediction.pairs), np.nan), None
     try:
-        # Before Python 3.12, threads would take turns at the cached `prediction.confidence`.
-        confidence, note = prediction.assess(prediction.pairing), None
+        if prediction.assess and len(confidence):
+            # Before Python 3.12, threads would take turns at the cached `prediction.confidence`.
+            confidence = prediction.assess(prediction.pairing)
     except TooLargeError as error:
-        confidence = np.full(len(prediction.pairs), np.nan)
         note = f"the confidence is null, since for that {error}"
     return replace(named(profile, prediction), confidence=confidence), note
 

@@ -15,7 +15,7 @@ from rnastructure_markov.batch import identity, migration, runner
 from rnastructure_markov.batch.store import BatchStore
 from rnastructure_markov.cli import input_options
 from rnastructure_markov.execution import tasks
-from rnastructure_markov.folding import resources
+from rnastructure_markov.folding import options, resources
 from rnastructure_markov.probing import models
 
 STATE = Path("out/.batch/state.json")
@@ -41,9 +41,12 @@ def interrupt(*_):
 def leave_in_format_1(batch, monkeypatch, *flags, model=None):
     with monkeypatch.context() as patch:
         patch.setattr(BatchStore, "join", interrupt)
+        patch.setattr(runner, "holds_old_batch", lambda *_: True)
         assert batch(*flags).status == 130
     old = json.loads(STATE.read_text())["identity"]
     old |= {"--model": model, "--pseudoknots": "--pseudoknots" in flags, "program version": "0"}
+    old["--method"] = "mfe"
+    del old["--gamma"]
     STATE.write_text(json.dumps({"format": 1, "identity": old, "finished": None}))
     for path in Path("out/.batch/chunks").iterdir():
         chunk = json.loads(path.read_text())
@@ -53,10 +56,10 @@ def leave_in_format_1(batch, monkeypatch, *flags, model=None):
         path.write_text(json.dumps(chunk))
 
 
-def retrain_learned(monkeypatch):
+def retrain(monkeypatch, name, **fields):
     shipped = models._named_model
-    other = replace(shipped("learned"), weights={g: {"paired": {}} for g in ("shape", "dms")})
-    monkeypatch.setattr(models, "_named_model", lambda n: other if n == "learned" else shipped(n))
+    other = replace(shipped(name), **fields)
+    monkeypatch.setattr(models, "_named_model", lambda n: other if n == name else shipped(n))
 
 
 def test_the_summary_gives_reagent_and_model(batch):
@@ -67,8 +70,8 @@ def test_the_summary_gives_reagent_and_model(batch):
 
 
 def test_different_reagents_are_announced(batch, monkeypatch):
-    def mixed(*arguments, **options):
-        for number, profile in enumerate(rm.load_profiles(*arguments, **options)):
+    def mixed(*arguments, **reading):
+        for number, profile in enumerate(rm.load_profiles(*arguments, **reading)):
             yield replace(profile, reagent="shape" if number else "dms")
 
     monkeypatch.setattr(runner, "try_profiles", mixed)
@@ -81,24 +84,40 @@ def test_a_batch_that_folds_nothing_fails(batch):
         assert outcome.status == 1 and "no record was folded" in outcome.err
 
 
-def test_a_retrained_model_doesnt_mix_in(batch, monkeypatch):
+@pytest.mark.parametrize("change", [{"tempering": 9.0}, {"penalty": rm.KnotPenalty(helix=1)}])
+def test_a_retrained_model_doesnt_mix_in(batch, monkeypatch, change):
     assert batch().status == 0
-    retrain_learned(monkeypatch)
+    retrain(monkeypatch, "learned", **change)
     outcome = batch()
     assert outcome.status == 2 and "another --model" in outcome.err
     assert "delete" not in outcome.err
 
 
 def test_a_default_counts_as_the_model_that_it_stood_for(batch, monkeypatch):
+    monkeypatch.setattr(options, "DEFAULT_MODEL", "deigan")
     assert batch("--reagent", "shape").status == 0
-    was = models.DEFAULT_MODELS["shape"]
-    monkeypatch.setitem(models.DEFAULT_MODELS, "shape", "deigan")
+    monkeypatch.setattr(options, "DEFAULT_MODEL", "markov")
     assert "another --model" in batch("--reagent", "shape").err
-    assert "4 from an earlier run" in batch("--reagent", "shape", "--model", was).err
+    assert "4 from an earlier run" in batch("--reagent", "shape", "--model", "deigan").err
+
+
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ("--method mea --gamma 2 --pseudoknots", 0),
+        ("--method mfe", 2),
+        ("--gamma 1", 2),
+        ("--no-pseudoknots", 2),
+    ],
+)
+def test_the_models_own_choices_count_as_given(batch, flags, status):
+    assert batch("--model", "learned").status == 0
+    assert batch("--model", "learned", *flags.split()).status == status
 
 
 @pytest.mark.parametrize(("flags", "status"), [((), 0), (("--pseudoknots",), 2)])
 def test_penalties_count_only_if_knots_are_on(batch, monkeypatch, flags, status):
+    flags = ("--model", "markov", *flags)
     assert batch(*flags).status == 0
     monkeypatch.setattr(identity, "shipped_penalty", lambda _: rm.KnotPenalty(helix=1))
     assert batch(*flags).status == status
@@ -106,7 +125,7 @@ def test_penalties_count_only_if_knots_are_on(batch, monkeypatch, flags, status)
 
 @pytest.mark.parametrize(
     ("flags", "model"),
-    [((), None), (("--pseudoknots",), None), *((("--model", m), m) for m in models.NAMED_MODELS)],
+    [((), None), (("--pseudoknots",), None), *((("--model", m), m) for m in migration._WEIGHTS)],
 )
 def test_format_1_resumes_under_the_released_weights(batch, monkeypatch, flags, model):
     leave_in_format_1(batch, monkeypatch, *flags, model=model)
@@ -118,7 +137,7 @@ def test_format_1_resumes_under_the_released_weights(batch, monkeypatch, flags, 
 
 def test_format_1_refuses_retrained_weights(batch, monkeypatch):
     leave_in_format_1(batch, monkeypatch)
-    retrain_learned(monkeypatch)
+    retrain(monkeypatch, "learned-1", weights={g: {"paired": {}} for g in ("shape", "dms")})
     assert "another --model" in batch().err
 
 
@@ -143,7 +162,8 @@ def test_a_users_file_beside_an_unfinished_old_batch_stays(batch, monkeypatch):
 @pytest.mark.parametrize(
     ("flags", "expected"),
     [
-        ("", None),
+        ("", True),
+        ("--slope 2", False),
         ("--model learned", True),
         ("--model NONE", True),
         ("--model own.json", True),

@@ -72,7 +72,7 @@ def test_options_reach_the_library(flags, options):
 
 
 def test_a_model_file():
-    assert folded(*ARGUMENTS, "--model", SHIPPED_MARKOV) == folded(*ARGUMENTS)
+    assert folded(*ARGUMENTS, "--model", SHIPPED_MARKOV) == folded(*ARGUMENTS, "--model=markov")
 
 
 def test_the_tetraloop_term(tmp_path):
@@ -81,7 +81,7 @@ def test_the_tetraloop_term(tmp_path):
     arguments = (written(tmp_path / "a.fa", f">a\n{TETRALOOP}\n"), "--shape", shape)
     plain, default, chosen = (
         folded(*arguments, *flags.split())[0]["energy"]
-        for flags in ("", "--tetraloop", "--alpha 0.5 --beta -2")
+        for flags in ("--model markov", "--tetraloop", "--alpha 0.5 --beta -2")
     )
     assert (default - plain, chosen - plain) == pytest.approx((-1.2, 0.5 - 2.4))
 
@@ -191,14 +191,16 @@ def energies(*arguments):
 
 
 def test_energy_parts_are_those_of_each_model():
-    (found,) = energies(DBN, "--shape", SHAPE)
+    (found,) = energies(DBN, "--shape", SHAPE, "--model=markov")
     plain, deigan, markov = (
         rm.evaluate(SEQUENCE, STRUCTURE, REACTIVITIES, model=model)
         for model in ("none", "deigan", "markov")
     )
     parts = {"thermodynamic": plain, "deigan": deigan - plain, "markov": markov - deigan}
     assert found["parts"] == pytest.approx(parts, abs=1e-5)
-    assert found["energy"] == pytest.approx(folded(*ARGUMENTS)[0]["energy"], abs=1e-5)
+    assert found["energy"] == pytest.approx(
+        folded(*ARGUMENTS, "--model=markov")[0]["energy"], abs=1e-5
+    )
     hairpins = [loop["closing_pair"] for loop in found["loops"] if loop["kind"] == "hairpin"]
     assert hairpins == [[34, 48], [86, 90]]
 

@@ -112,7 +112,10 @@ def test_no_offset_is_advised_when_only_stretches_are_off(shared, tmp_path, firs
     [
         (["--slope=2"], True),
         (["--shape", SHAPE, "--slope=2", "--model=learned"], True),
-        (["--shape", SHAPE, "--intercept=0", "--reagent=dms"], True),
+        (["--shape", SHAPE, "--intercept=0", "--reagent=dms", "--model=learned-1"], True),
+        (["--shape", SHAPE, "--intercept=0", "--reagent=dms"], False),
+        (["--model=markov"], True),
+        (["--model=learned"], False),
         (["--shape", SHAPE, "--slope=2", "--reagent=1M7"], False),
     ],
 )

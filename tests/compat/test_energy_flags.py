@@ -36,7 +36,9 @@ def hairpin_energy(flags, **files):
         ("-sh x.shape --markov", "dropend", {"model": "dropend"}),
         ("-SH x.shape -Model combined", "deigan", {"model": "combined"}),
         ("--shape x.shape -sm 2.6 -si -0.8", "markov", {"slope": 2.6, "intercept": -0.8}),
-        ("--DMS x.shape", "markov", {"reagent": "dms"}),
+        ("--DMS x.shape", "markov", {"reagent": "dms", "model": "learned-1"}),
+        ("-sh x.shape", "learned", {"model": "learned-1"}),
+        ("-sh x.shape --model Learned", "deigan", {"model": "learned-1"}),
         ("-T 298.15 -md 40 -i", "markov", {"model": "none", "celsius": 25, "max_distance": 40,
                                            "isolated": True}),
     ],
@@ -46,6 +48,13 @@ def test_flags_give_the_library_s_results(rna, flags, installed, options):
     (found,), expected = structures("x.ct"), rm.fold(*rna, **options)
     assert (found.structure, found.energy) == (expected.pairing, round(expected.energy, 1))
     assert ensemble_energy(flags, installed) == pytest.approx(rm.partition(*rna, **options).energy)
+
+
+@pytest.mark.parametrize("program", ["Fold", "partition"])
+def test_a_network_model_is_refused(rna, program):
+    rm.save_model("learned", "network.json")
+    assert "rnamarkov fold" in refusal(f"{program} x.fa out -sh x.shape --model network.json")
+    assert rnamarkov("compat", "install", "programs", "--model", "network.json").status == 2
 
 
 @pytest.mark.parametrize(

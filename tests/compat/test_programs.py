@@ -22,7 +22,13 @@ def ensemble(rna):
         Path(name).unlink()
     constraints = rm.Constraints(paired=[29], unpaired=[2, 3], forbidden=[(0, 118)])
     return rm.partition(
-        *rna, constraints=constraints, celsius=26.85, max_distance=110, max_loop=12, isolated=True
+        *rna,
+        model="markov",
+        constraints=constraints,
+        celsius=26.85,
+        max_distance=110,
+        max_loop=12,
+        isolated=True,
     )
 
 

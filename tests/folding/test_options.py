@@ -112,8 +112,8 @@ def test_evaluate_refuses_by_position(structure, message):
 
 def test_loops_add_up_to_the_energy():
     sequence, profile = random_rna(200), np.random.default_rng(0).exponential(0.4, 200)
-    found = rm.fold(sequence, profile)
-    loops = rm.energy_by_loop(sequence, found.structure, profile)
+    found = rm.fold(sequence, profile, model="markov")
+    loops = rm.energy_by_loop(sequence, found.structure, profile, model="markov")
     for part, model in (("thermodynamic", "none"), ("thermodynamic deigan", "deigan")):
         total = sum(loop.parts[name] for loop in loops for name in part.split())
         assert total == pytest.approx(rm.evaluate(sequence, found.structure, profile, model=model))

@@ -41,8 +41,9 @@ def test_default_window(length, window):
 def test_the_rules_hold_for_any_list(seed):
     rng = np.random.default_rng(seed)
     sequence, profile = "".join(rng.choice(list("ACGU"), 250)), rng.exponential(0.3, 250)
-    listed = rm.suboptimal(sequence, profile, count=8, percent=15, window=2, max_distance=120)
-    best = rm.fold(sequence, profile, max_distance=120).energy
+    options = {"model": "markov", "max_distance": 120}
+    listed = rm.suboptimal(sequence, profile, count=8, percent=15, window=2, **options)
+    best = rm.fold(sequence, profile, **options).energy
     assert len(listed) == 8
     assert listed[0].energy == pytest.approx(best, abs=1e-3)
     assert listed[-1].energy <= 0.85 * best + 1e-3

@@ -60,7 +60,7 @@ def test_weeks_profiles_on_other_scales(shared, save):
         values = load_profile(fasta, path).reactivities
         for factor, fault in ((10, "too high"), (0.02, "too low")):
             with pytest.raises(InputError, match=f"{fault}.*--normalise box-plot"):
-                load_profile(fasta, save("scaled.shape", values * factor))
+                load_profile(fasta, save("scaled.shape", values * factor), any_scale=False)
         for unit in (normalise(values, "winsorise")[0], np.clip(values, 0, 1)):
             loaded = load_profile(fasta, save("scaled.shape", unit))
             np.testing.assert_allclose(loaded.reactivities, unit * UNIT_SCALE_FACTOR)
@@ -68,9 +68,9 @@ def test_weeks_profiles_on_other_scales(shared, save):
 
 def test_real_files_with_raw_rates_or_dms(shared):
     counts = load_profile(shared / "formats/csv/seismic_mask-position-table.csv")
-    assert counts.reagent == "dms"
+    assert counts.reagent == "dms4"
     assert "normalised by the box-plot rule" in counts.notes[1]
-    assert load_profile(shared / "formats/profile/DMS_TPP_profile.txt").reagent == "dms"
+    assert load_profile(shared / "formats/profile/DMS_TPP_profile.txt").reagent == "dms4"
     with pytest.warns(InputWarning, match="untreated control"):
         assert load_profile(shared / "formats/rdat/TRNAPH_1M7_0000.rdat").name.endswith("#1")
 

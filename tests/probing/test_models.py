@@ -14,8 +14,8 @@ from rnastructure_markov.probing.table_folders import export_tables
 from rnastructure_markov.probing.tetraloop import TetraloopTerm
 
 
-def test_the_default_is_first_order():
-    model = resolve_model(None)
+def test_the_papers_model_is_first_order():
+    model = resolve_model("markov")
     assert (model.variant, model.scale, model.threshold) == ("first-order", 0.05, 0.15)
     assert model.tetraloop is None
 

@@ -46,12 +46,12 @@ def _restrained(model, stacked=NOTHING, unpaired=NOTHING):
     ("values", "options", "expected"),
     [
         *((VALUES, {"model": m}, "deigan") for m in ("deigan", "markov", "dropend", "stacks-only")),
-        *((VALUES, {"model": m}, "learned") for m in ("learned", "likelihood-ratio")),
+        *((VALUES, {"model": m}, "learned") for m in ("learned-1", "likelihood-ratio")),
         (VALUES, {"model": "none"}, "none"),
         (VALUES, {"model": "markov", "slope": 0, "intercept": 0}, "learned"),
         (VALUES, {"model": "deigan", "slope": 0, "intercept": 0}, "none"),
         (None, {"model": "markov"}, "none"),
-        (VALUES * np.nan, {"model": "learned"}, "none"),
+        (VALUES * np.nan, {"model": "learned-1"}, "none"),
         (VALUES, {"model": "none", "offsets": rm.EnergyTerms.unpaired(VALUES)}, "none"),
         (VALUES, {"model": _restrained("markov")}, "deigan"),
         (VALUES, {"model": _restrained("none", stacked=VALUES)}, "deigan"),
@@ -134,9 +134,9 @@ main(["fold", sys.argv[1], "--shape", sys.argv[2], "--model", "linear", "--pseud
 
 def test_a_new_kind_takes_one_file_and_one_line(tmp_path):
     probing = shutil.copytree(Path(rm.__file__).parent, tmp_path / rm.__name__) / "probing"
-    (probing / "linear.py").write_text(NEW_FILE)
+    (probing / "simple.py").write_text(NEW_FILE)
     listing = (probing / "models.py").read_text(encoding="utf-8")
-    listing = listing.replace("_CLASSES = (\n", '_CLASSES = (\n    ("linear", "LinearModel"),\n')
+    listing = listing.replace("_CLASSES = (\n", '_CLASSES = (\n    ("simple", "LinearModel"),\n')
     (probing / "models.py").write_text(listing, encoding="utf-8")
     # An editable install's import hook would win over the copy.
     prelude = f"""

@@ -54,7 +54,7 @@ def warned(profile):
 def test_a_few_high_g_and_u_do_not_hide_dms():
     sequence, values = probed(DMS, 80)
     values[np.flatnonzero(encode(sequence) > 1)[::10]] = 4
-    assert prepared(sequence, values).reagent == "dms"
+    assert prepared(sequence, values).reagent == "dms4"
 
 
 def test_normalising_letter_by_letter_is_noticed():
@@ -70,7 +70,7 @@ def test_normalising_letter_by_letter_is_noticed():
         low, high = np.percentile(values, [90, 95])
         return values / values[(values >= low) & (values < high)].mean()
 
-    assert by_letter(upper_band).reagent == "dms"
+    assert by_letter(upper_band).reagent == "dms4"
     for method in ("box-plot", "2-8", "winsorise"):
         notes = by_letter(lambda values, method=method: normalise(values, method)[0]).notes
         assert "suggests DMS" in notes[0]
@@ -96,10 +96,10 @@ def test_a_file_has_one_reagent_however_it_is_read(tmp_path):
     records = [probed([1, 0.9, 0.5, 0.4], 40, seed) for seed in range(40)]
     alone = [prepared(*record, any_scale=True).reagent for record in records]
     fasta, shape = saved(tmp_path, records)
-    assert {profile.reagent for profile in load_profiles(fasta, shape)} == {"dms"}
+    assert {profile.reagent for profile in load_profiles(fasta, shape)} == {"dms4"}
     assert {d["reagent"] for d in describe_file(shape, sequence=fasta, fold=False)} == {"dms"}
     doubtful = f"t{alone.index('shape')}"
-    assert load_profile(fasta, shape, record=doubtful).reagent == "dms"
+    assert load_profile(fasta, shape, record=doubtful).reagent == "dms4"
     assert next(describe_file(shape, sequence=fasta, record=doubtful))["reagent"] == "dms"
     code = (
         "import sys, rnastructure_markov as rm;"
@@ -108,7 +108,7 @@ def test_a_file_has_one_reagent_however_it_is_read(tmp_path):
     for piped, files in ((fasta, ["-", shape]), (shape, [fasta, "/dev/stdin"])):
         command = [sys.executable, "-c", code, *files]
         done = subprocess.run(command, input=piped.read_bytes(), capture_output=True, check=True)
-        assert done.stdout == b"dms\n"
+        assert done.stdout == b"dms4\n"
 
 
 def test_a_record_that_contradicts_its_file_is_noted(tmp_path):
@@ -150,7 +150,7 @@ def test_logarithms_and_noise(tmp_path):
     sequence, values = probed()
     for logarithms in (np.log2(values), np.log10(values)):
         with pytest.raises(InputError, match="logarithms"):
-            prepared(sequence, logarithms)
+            prepared(sequence, logarithms, any_scale=False)
         assert "logarithms" in prepared(sequence, logarithms, any_scale=True).notes[0]
     noise = np.random.default_rng(1).normal(0, 0.7, len(sequence))
     assert "noise about 0" in prepared(sequence, noise).notes[0]
@@ -201,7 +201,7 @@ def test_when_a_scale_is_refused(factor):
         profile = prepared(*data, any_scale=any_scale)
         np.testing.assert_array_equal(profile.reactivities, data[1])
         assert "Scale" in warned(profile)
-    profile = prepared(*shape, {"normalised": True})
+    profile = prepared(*shape, {"normalised": True}, any_scale=False)
     np.testing.assert_allclose(profile.reactivities, normalise(values)[0])
     assert "Scale" in warned(profile)
 
@@ -253,8 +253,8 @@ def test_real_files_of_awkward_kinds(shared):
         "37-*/mitchell.xml",
         "../formats/more/trna/*.map",
     ):
-        assert load_profile(next(faults.glob(name))).reagent == "dms"
-    for name, reagent in (("setA", "dms"), ("setB", "shape")):
+        assert load_profile(next(faults.glob(name))).reagent == "dms4"
+    for name, reagent in (("setA", "dms4"), ("setB", "shape")):
         fasta = next(faults.glob(f"09-*/{name}.fa"))
         profiles = list(try_profiles(fasta, fasta.with_suffix(".shape")))
         assert {profile.reagent for profile in profiles} == {reagent}
