@@ -94,11 +94,11 @@ def test_a_retrained_model_doesnt_mix_in(batch, monkeypatch, change):
 
 
 def test_a_default_counts_as_the_model_that_it_stood_for(batch, monkeypatch):
-    monkeypatch.setattr(options, "DEFAULT_MODEL", "deigan")
+    monkeypatch.setattr(options, "DEFAULT_MODEL", "learned-1")
     assert batch("--reagent", "shape").status == 0
-    monkeypatch.setattr(options, "DEFAULT_MODEL", "markov")
+    monkeypatch.setattr(options, "DEFAULT_MODEL", "none")
     assert "another --model" in batch("--reagent", "shape").err
-    assert "4 from an earlier run" in batch("--reagent", "shape", "--model", "deigan").err
+    assert "4 from an earlier run" in batch("--reagent", "shape", "--model", "learned-1").err
 
 
 @pytest.mark.parametrize(

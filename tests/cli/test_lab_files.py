@@ -248,8 +248,9 @@ def test_every_real_file_reads_as_expected(shared):
 
 def test_what_the_notes_on_the_real_files_say(shared):
     folder = shared / "formats/more"
-    for name in ("dance/wt_0_deep-reactivities.txt", "trna/Ala-GGC.map", "intron/chrI_87337.xml"):
+    for name in ("dance/wt_0_deep-reactivities.txt", "trna/Ala-GGC.map"):
         assert rm.load_profile(folder / name, record=1).reagent == "dms4"
+    assert rm.load_profile(folder / "intron/chrI_87337.xml", record=1).reagent == "dms"
     trna = folder / "trna"
     masked = rm.load_profile(
         trna / "mature-tRNAs.fa", trna / "Ala-GGC_profile_GU_rm.shape", record=1
