@@ -80,7 +80,7 @@ def test_samples_follow_the_seed():
 
 
 def test_support_counts_from_one_and_says_what_it_assumed():
-    status, out, err = rnamarkov("support", *ARGUMENTS, "--count", 5)
+    status, out, err = rnamarkov("support", *ARGUMENTS, "--count", 5, "--model=markov")
     assert status == 0 and "117 reactivities have no standard error" in err
     assert [(row["i"], row["j"], row["length"]) for row in table(out)][-1] == ("79", "97", "8")
     assert rnamarkov("support", FASTA).status == 2

@@ -38,7 +38,7 @@ def constraint_file(folder, **constraints):
 
 
 def test_the_example_needs_its_profile_to_fold_correctly():
-    status, out, err = rnamarkov("fold", *ARGUMENTS)
+    status, out, err = rnamarkov("fold", *ARGUMENTS, "--model=markov")
     assert (status, out.split()[:3], err) == (0, [">5S_rRNA", SEQUENCE, STRUCTURE], "")
     assert folded(FASTA)[0]["structure"] != STRUCTURE
 
@@ -91,7 +91,7 @@ def test_the_tetraloop_term(tmp_path):
     [("a.CT", "ct"), ("a.bpseq", "bpseq"), ("a.jsonl", "json"), ("a.txt", "dot-bracket")],
 )
 def test_the_extension_chooses_the_format(tmp_path, name, format):
-    assert rnamarkov("fold", *ARGUMENTS, "-o", tmp_path / name) == (0, "", "")
+    assert rnamarkov("fold", *ARGUMENTS, "--model=markov", "-o", tmp_path / name) == (0, "", "")
     assert format_of(tmp_path / name).name == format
     assert [s.structure.dot_bracket for s in read_structures(tmp_path / name)] == [STRUCTURE]
 

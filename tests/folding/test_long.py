@@ -102,6 +102,7 @@ def test_threads_and_instruction_sets_change_nothing(max_distance, instruction_s
 
 
 def assert_sound(sequence, profile=None, **options):
+    options = {"model": "markov"} | options
     ensemble = rm.partition(sequence, profile, **options)
     matrix = ensemble.probabilities
     assert np.isfinite(matrix.data).all()
@@ -142,8 +143,10 @@ def test_the_first_shifts_keep_usual_profiles_in_range(shared, kind, length, mon
             yield shifts
 
     monkeypatch.setattr(summation, "_attempts", counted)
-    rm.partition(sequence, real if kind == "real" else simulated)
-    assert len(tried) == 1
+    for model in ("markov", "learned"):
+        tried.clear()
+        rm.partition(sequence, real if kind == "real" else simulated, model=model)
+        assert len(tried) == 1, model
 
 
 @pytest.mark.parametrize("max_distance", [None, 450])
