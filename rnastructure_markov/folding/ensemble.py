@@ -137,7 +137,9 @@ class Ensemble:
 
     @cached_property
     def _folding_task(self) -> Task:
-        return self.task.under(Rules.FOLDING)
+        task = self.task.under(Rules.FOLDING)
+        task.remember(replace(self))  # a copy, since a cycle would keep the arrays in memory
+        return task
 
     @property
     def _must_pair(self) -> BoolArray:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack, cast
 
 import numpy as np
 import numpy.typing as npt
@@ -13,6 +13,7 @@ from rnastructure_markov.core.arrays import FloatArray, IndexArray
 from rnastructure_markov.core.constraints import Constraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.profile import Profile, as_reactivities
+from rnastructure_markov.core.progress import Progress
 from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.core.structure import Prediction, Structure
 from rnastructure_markov.folding import native
@@ -32,6 +33,7 @@ from rnastructure_markov.probing.penalty import KnotPenalty, shipped_penalty
 from rnastructure_markov.probing.terms import ROWS, Conditions, EnergyTerms, ProbingModel
 
 if TYPE_CHECKING:
+    from rnastructure_markov.folding.ensemble import Ensemble
     from rnastructure_markov.folding.native.interface import Kernel
 
 LARGEST_TERM = 10_000.0  # kcal/mol
@@ -107,6 +109,31 @@ class Task:
         """The same task, scored by other rules."""
         parts = self._probing_parts(rules) if self.model.truncates else self.parts
         return replace(self, rules=rules, parts=parts)
+
+    @classmethod
+    def behind(cls, prediction: Prediction) -> Self:
+        """The task that gave a prediction, and that gives its confidence."""
+        task = getattr(prediction.assess, "__self__", None)
+        assert isinstance(task, cls)
+        return task
+
+    def ensemble(self, progress: Progress | None = None) -> "Ensemble":
+        """The Boltzmann ensemble of the nested structures, which is summed only once.
+
+        The task's own progress display may have ended long before, so it isn't used.
+        """
+        if (known := vars(self).get("_ensemble")) is not None:
+            return cast("Ensemble", known)
+        from rnastructure_markov.folding.ensemble import Ensemble
+
+        settings = replace(self.settings, progress=progress)
+        ensemble = Ensemble.of(replace(self.under(Rules.ENSEMBLE), settings=settings))
+        self.remember(ensemble)
+        return ensemble
+
+    def remember(self, ensemble: "Ensemble") -> None:
+        """Keep what `ensemble` returns. It is no field, so neither copies nor pickles have it."""
+        vars(self)["_ensemble"] = ensemble
 
     def penalty(self, pseudoknots: bool | KnotPenalty = True) -> KnotPenalty:
         """Return the penalty given, or else the model's."""
