@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import Enum, StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -17,14 +17,16 @@ from rnastructure_markov.cli.progress import progress_bar
 from rnastructure_markov.cli.region_options import Regions
 from rnastructure_markov.cli.running import one_by_one
 from rnastructure_markov.core.errors import InputError, warn
-from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.folding.options import EnergyOptions, Settings
 from rnastructure_markov.formats.source import Source, legible
 from rnastructure_markov.inputs import catalogue
 from rnastructure_markov.inputs.fingerprints import content_of
 from rnastructure_markov.inputs.loading import load_profile
 from rnastructure_markov.inputs.structures import read_reference
-from rnastructure_markov.probing.models import DEFAULT_MODELS, NAMED_MODELS, resolve_model
+from rnastructure_markov.probing.models import NAMED_MODELS
+
+if TYPE_CHECKING:
+    from rnastructure_markov.pipelines.analysis import Analysis
 
 # The page grows by about 250 bytes a nucleotide.
 LONGEST = 200_000
@@ -42,7 +44,10 @@ ReferenceOption = Annotated[
 ]
 AgainstOption = Annotated[
     str | None,
-    typer.Option(metavar="NAME|FILE", help="The model to compare with. [default: deigan]"),
+    typer.Option(
+        metavar="NAME|FILE",
+        help="The model to compare with. [default: markov; deigan for DMS or --model markov]",
+    ),
 ]
 
 
@@ -101,7 +106,7 @@ def command(
         analyse,
         method=method,
         criteria=criteria,
-        model_name=model and legible(model),
+        model_name=model,
         rival=against,
         reference=known,
     )
@@ -115,7 +120,7 @@ def command(
     opened |= {path: Source(path) for _, path in settings if path and Path(path).is_file()}
     used = [_input_record(role, path, opened.get(path)) for role, path in data + settings if path]
     chosen = dict(_flattened(reading, folding, choice, regions))
-    chosen |= _settled(profile, options, model) | {"max-distance": analysis.genome.max_distance}
+    chosen |= _settled(analysis, options)
     with progress_bar("drawing") as report:
         write_analysis(folder, analysis, formats, used, chosen, report)
     note(f"wrote {output / PAGE}")
@@ -138,13 +143,14 @@ def _flattened(*groups: Any) -> Iterator[tuple[str, object]]:
                 yield name.replace("_", "-"), value.value if isinstance(value, Enum) else value
 
 
-def _settled(profile: Profile, options: EnergyOptions, name: str | None) -> dict[str, object]:
+def _settled(analysis: "Analysis", options: EnergyOptions) -> dict[str, object]:
     """The values behind options that were left to their defaults."""
-    model = resolve_model(options.get("model"), profile.reagent)
     return {
-        "reagent": profile.reagent,
-        "model": legible(Path(name or DEFAULT_MODELS[profile.reagent]).name),
-        **model.report_settings(),
+        "reagent": analysis.profile.reagent,
+        "model": analysis.model.name,
+        **analysis.model.model.report_settings(),
+        **analysis.choice,
+        "max-distance": analysis.genome.max_distance,
         "slope": options.get("slope", Settings().slope),
         "intercept": options.get("intercept", Settings().intercept),
     }

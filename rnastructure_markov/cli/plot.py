@@ -192,40 +192,46 @@ def _comparison(
     ] = False,
 ) -> None:
     """The prediction against a reference or another model."""
-    from rnastructure_markov.pipelines.analysis import default_rival, model_label
+    from rnastructure_markov.pipelines.comparison import NamedModel, Rival
     from rnastructure_markov.plots.arcs import plot_comparison
 
     if reference and against:
         raise InputError("give --reference or --against, not both")
     if structure and reference:
         _refuse_idle_options(folding, choice, "leave out --structure")
-    profile, options, model = canvas.profile(), folding.options(), folding.energy.probing.model
-    rival = against or default_rival(profile, model)
-    if not (reference or rival):
+    profile, options, method = canvas.profile(), folding.options(), choice.options()
+    model = NamedModel.of(profile, options, folding.energy.probing.model)
+    # Against a given structure, the model that the options describe is the rival.
+    rival = None if reference or (structure and not against) else Rival.of(profile, model, against)
+    if not (reference or rival or structure):
         raise InputError("there is nothing to compare with; give --reference, or --shape")
     if structure:
         first, first_label = _given(profile, structure), "given"
     else:
-        first = _run(fold, profile, options, **choice.options()).pairing
-        first_label = model_label(profile, model)
+        first, first_label = _run(fold, profile, options, **method).pairing, model.label
     if reference:
         second, second_label = _given(profile, reference), "reference"
+    elif rival:
+        for message in rival.notes:
+            note(message)
+        second = _run(lambda _, **same: rival.fold(method, **same), profile, options)
+        second_label = rival.named.label
     else:
-        # Against a given structure, the model that the options describe is the rival.
-        if against or not structure:
-            options["model"], model = rival, rival
-        second = _run(fold, profile, options, **choice.options()).pairing
-        second_label = model_label(profile, model)
+        second, second_label = _run(fold, profile, options, **method).pairing, model.label
     labels = first_label, second_label
     canvas.draw(plot_comparison, profile, first, second, labels=labels, drawing=drawing)
 
 
 @_subcommand
-def _tracks(canvas: Canvas, regions: Regions, folding: Folding, show: ShowOption = None) -> None:
+def _tracks(
+    canvas: Canvas, regions: Regions, choice: Choice, folding: Folding, show: ShowOption = None
+) -> None:
     """A genome's median reactivity, entropy, regions and arcs."""
     from rnastructure_markov.plots.genome import plot_genome
 
     profile = canvas.profile()
     span = _span(profile, show)
-    genome = _run(fold_genome, profile, folding.options(), criteria=regions.criteria())
+    genome = _run(
+        fold_genome, profile, folding.options(), criteria=regions.criteria(), **choice.options()
+    )
     canvas.draw(plot_genome, genome, span=span)

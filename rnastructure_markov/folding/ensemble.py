@@ -21,6 +21,7 @@ from rnastructure_markov.folding.options import (
 from rnastructure_markov.folding.pseudoknots.energy import crossing_energy
 from rnastructure_markov.folding.summation import PairValues, sum_ensemble
 from rnastructure_markov.folding.task import Rules, Task, tidy, total
+from rnastructure_markov.probing.learned import NetworkModel
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -42,6 +43,7 @@ class Ensemble:
         pairs: Three arrays, i, j and the probability, for each possible pair i < j, in order.
             `probabilities` is the same as a sparse matrix.
         unpaired, entropy: A value for each nucleotide.
+        adjusted: Whether `beside` has changed the probabilities to agree with a prediction.
         task: The sequence with its energies, for the methods' use.
 
     Example:
@@ -53,6 +55,7 @@ class Ensemble:
     task: Task = field(repr=False)
     energy: float
     pairs: PairValues = field(repr=False)
+    adjusted: bool = field(default=False, repr=False)
 
     @classmethod
     def of(cls, task: Task) -> Self:
@@ -88,6 +91,39 @@ class Ensemble:
         probabilities = self.pairs[2]
         return self._per_nucleotide(-probabilities * np.log10(probabilities))
 
+    def beside(self, prediction: Prediction) -> Self:
+        """The ensemble to show next to a prediction of the same RNA and model.
+
+        If the prediction has crossing pairs or the model is the learned one, each predicted pair
+        gets its `confidence`, and its rivals shrink to make room; `unpaired` and `entropy` follow,
+        and `energy` stays. Any other prediction leaves the ensemble as it is.
+        """
+        if len(prediction.sequence) != len(self.sequence):
+            raise InputError("the prediction and the ensemble have different sequences")
+        if prediction.pairing.is_nested and not isinstance(self.task.model, NetworkModel):
+            return self
+        pairs = self._pairs_with(prediction.pairing, prediction.confidence)
+        return replace(self, pairs=pairs, adjusted=True)
+
+    def _pairs_with(self, structure: Structure, confidence: FloatArray) -> PairValues:
+        starts, ends, probabilities = self.pairs
+        rivals = np.where(structure.partners[starts] == ends, 0.0, probabilities)
+        firsts = structure.starts
+        seconds = structure.partners[firsts]
+        room = np.ones(len(structure))
+        room[firsts] = room[seconds] = 1 - confidence
+        # A nucleotide's other partners and its being unpaired shrink alike, to fit what is left.
+        wanted = self._per_nucleotide(rivals) + self.unpaired
+        share = np.divide(room, wanted, out=np.ones_like(room), where=wanted > room)
+        rivals *= np.minimum(share[starts], share[ends])
+
+        length = np.int64(len(structure))
+        places = np.searchsorted(starts * length + ends, firsts * length + seconds)
+        values = np.insert(rivals, places, confidence)
+        kept = values > 0
+        starts, ends = np.insert(starts, places, firsts), np.insert(ends, places, seconds)
+        return starts[kept], ends[kept], values[kept]
+
     def mea(self, gamma: float | None = None) -> Prediction:
         """The structure of maximum expected accuracy; a larger γ gives more pairs."""
         gamma = self.task.model.gamma if gamma is None else gamma
@@ -115,6 +151,11 @@ class Ensemble:
 
     def sample(self, count: int, seed: int = 0) -> list[Prediction]:
         """Draw structures with their Boltzmann probabilities. A seed gives the same draws."""
+        if self.adjusted:
+            raise InputError(
+                "these probabilities were adjusted to a prediction, and samples wouldn't follow "
+                "them; sample from the ensemble that partition() returns"
+            )
         check_count("count", count, 0, MOST_SAMPLED_NUCLEOTIDES // len(self.sequence))
         check_count("seed", seed, 0, 2**64 - 1)
         rows = sum_ensemble(self.task, samples=int(count), seed=int(seed)).samples
@@ -138,7 +179,8 @@ class Ensemble:
     @cached_property
     def _folding_task(self) -> Task:
         task = self.task.under(Rules.FOLDING)
-        task.remember(replace(self))  # a copy, since a cycle would keep the arrays in memory
+        if not self.adjusted:
+            task.remember(replace(self))  # a copy, since a cycle would keep the arrays in memory
         return task
 
     @property

@@ -1,31 +1,33 @@
 """All that a report tells about one RNA: quality, folding, and structures to compare with."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Unpack
 
 import numpy as np
 
+from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.progress import no_progress, stage
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions
-from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.interpret.regions import RegionCriteria
+from rnastructure_markov.pipelines.comparison import NamedModel, Rival, has_data
 from rnastructure_markov.pipelines.folds import MethodOptions
 from rnastructure_markov.pipelines.genome import Genome, fold_genome
-from rnastructure_markov.probing.models import DEFAULT_MODELS, resolve_model
+from rnastructure_markov.probing.terms import ProbingModel
 from rnastructure_markov.quality.assessment import LOW_AUC, LOW_COVERAGE, assess
 from rnastructure_markov.quality.replicates import noted_agreement
 from rnastructure_markov.quality.scale import OFF_SCALE_NOTE, Scale
 from rnastructure_markov.quality.signal import Signal
 
-MODEL_LABELS = {"markov": "Markov", "deigan": "Deigan", "none": "unprobed", "dms": "DMS"}
+REAGENT_LABELS = {"shape": "SHAPE", "dms": "DMS", "dms4": "four-base DMS"}
 METHOD_LABELS = {
     "mfe": "the structure of minimum free energy",
     "mea": "the structure of maximum expected accuracy",
     "centroid": "the centroid structure",
     "probknot": "the ProbKnot structure",
 }
+_SHARE_OF_PREDICTION = 0.9  # of the time, beside the fold that it is compared with
 
 
 @dataclass(frozen=True)
@@ -58,8 +60,8 @@ class Analysis:
     profile: Profile
     genome: Genome
     criteria: RegionCriteria
-    model: str
-    method: str
+    model: NamedModel
+    choice: MethodOptions  # with the model's defaults filled in
     description: str
     threshold: float | None  # between Low and High, if the model has states
     checks: list[Check]
@@ -70,24 +72,15 @@ class Analysis:
     def probed(self) -> bool:
         return has_data(self.profile)
 
-
-def has_data(profile: Profile) -> bool:
-    """Whether any nucleotide has a reactivity."""
-    return not np.isnan(profile.values_or_missing()).all()
-
-
-def model_label(profile: Profile, name: str | None) -> str:
-    """What pictures call the model that a name, a path or None chooses for this profile."""
-    chosen = (name or DEFAULT_MODELS[profile.reagent]) if has_data(profile) else "none"
-    return MODEL_LABELS.get(chosen.lower(), Path(chosen).name)
-
-
-def default_rival(profile: Profile, name: str | None) -> str | None:
-    """The model to compare with: Deigan's, or no data if the prediction is already that."""
-    label = model_label(profile, name)
-    if label == MODEL_LABELS["none"]:
-        return None
-    return "none" if label == MODEL_LABELS["deigan"] else "deigan"
+    @property
+    def method(self) -> str:
+        """How the structure was chosen, in words."""
+        method, knots = self.choice["method"], self.choice["pseudoknots"]
+        gamma = f" (γ = {self.choice['gamma']:g})" if method == "mea" else ""
+        crossing = "with pseudoknots allowed" if knots else "without pseudoknots"
+        # ProbKnot's pairs may cross in any case.
+        crossing = "" if method == "probknot" and not knots else f", {crossing}"
+        return f"{METHOD_LABELS[str(method)]}{gamma} under the {self.model.label} model{crossing}"
 
 
 def analyse(
@@ -101,9 +94,11 @@ def analyse(
     **options: Unpack[EnergyOptions],
 ) -> Analysis:
     """Check, fold and compare. `model_name` is what the user called the model in `options`."""
-    rival = rival or default_rival(profile, model_name)
-    rival_model = resolve_model(rival, profile.reagent) if rival else None
-    model = resolve_model(options.get("model"), profile.reagent)
+    model, probed = NamedModel.of(profile, options, model_name), has_data(profile)
+    # A model that the user named is refused before the long work.
+    named_rival = Rival.of(profile, model, rival) if rival else None
+    report = options.get("progress") or no_progress
+    options["progress"] = stage(report, 0, _SHARE_OF_PREDICTION)
     genome = fold_genome(profile, criteria=criteria, **method, **options)
 
     notes, others = list(profile.notes), []
@@ -119,26 +114,43 @@ def analyse(
         notes.append("the structure in the input file serves as the reference")
     if reference is not None:
         others.append(Other("reference", reference, is_reference=True))
-    if rival_model is not None:
-        same = options | {"model": rival_model, "max_distance": genome.max_distance}
-        pairing = fold(profile, **method, **same).pairing
-        others.append(Other(model_label(profile, rival), pairing))
+    options["max_distance"] = genome.max_distance
+    options["progress"] = stage(report, _SHARE_OF_PREDICTION, 1)
+    try:
+        if second := named_rival or Rival.of(profile, model, None):
+            others.append(Other(second.named.label, second.fold(method, **options)))
+            notes += second.notes
+    except InputError as error:
+        if rival:
+            raise
+        notes.append(f"there is no comparison with another model: {error}")
 
-    label, probed = model_label(profile, model_name), has_data(profile)
-    data = f"{profile.reagent.upper()} data, {label} model" if probed else "No probing data"
-    knots = ", with pseudoknots" if method.get("pseudoknots") else ""
+    data = f"{REAGENT_LABELS[profile.reagent]} data" if probed else "No probing data"
+    if probed or model.name != "none":
+        data += f", {model.label} model"
     return Analysis(
         profile,
         genome,
         criteria,
-        model=label,
-        method=METHOD_LABELS[method.get("method", "mfe")] + knots,
-        description=f"{data}, {options.get('celsius', 37):g} °C",
-        threshold=model.threshold if probed else None,
+        model=model,
+        choice=_resolved(method, model.model),
+        description=f"{data[0].upper()}{data[1:]}, {options.get('celsius', 37):g} °C",
+        threshold=model.model.threshold if probed else None,
         checks=_checks(profile, reference, options.get("threads")) if probed else [],
         notes=notes,
         others=others,
     )
+
+
+def _resolved(given: MethodOptions, model: ProbingModel) -> MethodOptions:
+    gamma, knots = given.get("gamma"), given.get("pseudoknots")
+    choice = MethodOptions(
+        method=given.get("method") or model.method,
+        pseudoknots=model.pseudoknots if knots is None else knots,
+    )
+    if choice["method"] == "mea":
+        choice["gamma"] = model.gamma if gamma is None else gamma
+    return choice
 
 
 def _checks(profile: Profile, reference: Structure | None, threads: int | None) -> list[Check]:

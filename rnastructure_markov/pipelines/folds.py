@@ -5,18 +5,22 @@ from typing import TypedDict, Unpack
 import numpy as np
 import numpy.typing as npt
 
-from rnastructure_markov.core.errors import InputError, warn
-from rnastructure_markov.core.profile import Profile
-from rnastructure_markov.core.progress import stage
+from rnastructure_markov.core.errors import ConstraintError, InputError, warn
+from rnastructure_markov.core.profile import Profile, as_reactivities
+from rnastructure_markov.core.progress import Progress, stage
 from rnastructure_markov.core.structure import Prediction
-from rnastructure_markov.folding.ensemble import DECODERS, Ensemble, partition
-from rnastructure_markov.folding.options import EnergyOptions, unpack
+from rnastructure_markov.folding.ensemble import Ensemble
+from rnastructure_markov.folding.options import EnergyOptions, chosen_model, unpack
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.folding.pseudoknots.refolding import set_aside
+from rnastructure_markov.folding.task import Task
+from rnastructure_markov.interpret.crossing import crossing_pairs
 from rnastructure_markov.probing.models import ModelLike, resolve_model
 from rnastructure_markov.probing.terms import Conditions
 
 # Of the time that a structure and its ensemble take together.
 SHARE_OF_FOLD = 0.15
+_SHARE_OF_SUMS = 0.85  # for a fold that itself needs the ensemble
 
 
 class MethodOptions(TypedDict, total=False):
@@ -59,18 +63,39 @@ def fold_with_ensemble(
     sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
-    method: str = "mfe",
-    gamma: float = 1.0,
+    method: str | None = None,
+    gamma: float | None = None,
     pseudoknots: bool | None = None,
     **options: Unpack[EnergyOptions],
 ) -> tuple[Prediction, Ensemble]:
-    """Return what `fold` and `partition` would, computing the ensemble once."""
+    """Return what `fold` would, and the ensemble to show beside it; see `Ensemble.beside`."""
     sequence, reactivities = unpack(sequence, reactivities, options)
-    if pseudoknots is None:
-        pseudoknots = resolve_model(options.get("model"), str(options["reagent"])).pseudoknots
-    if method in DECODERS and not pseudoknots:
-        ensemble = partition(sequence, reactivities, **options)
-        return ensemble.decode(method, gamma), ensemble
-    choice = MethodOptions(method=method, gamma=gamma, pseudoknots=pseudoknots)
-    prediction = fold(sequence, reactivities, **choice, **_stage(options, 0, SHARE_OF_FOLD))
-    return prediction, partition(sequence, reactivities, **_stage(options, SHARE_OF_FOLD, 1))
+    values = None if reactivities is None else as_reactivities(reactivities, len(sequence))
+    model = resolve_model(chosen_model(options, values), str(options["reagent"]))
+    crossing = model.pseudoknots if pseudoknots is None else pseudoknots
+    share = SHARE_OF_FOLD if (method or model.method) == "mfe" and not crossing else _SHARE_OF_SUMS
+    options["model"] = model
+    prediction = fold(
+        sequence,
+        reactivities,
+        method=method,
+        gamma=gamma,
+        pseudoknots=pseudoknots,
+        **_stage(options, 0, share),
+    )
+    ensemble = _nested_ensemble(prediction, _stage(options, share, 1).get("progress"))
+    ensemble = ensemble.beside(prediction)
+    if report := options.get("progress"):
+        report(1.0)
+    return prediction, ensemble
+
+
+def _nested_ensemble(prediction: Prediction, progress: Progress | None) -> Ensemble:
+    task = Task.behind(prediction)
+    try:
+        return task.ensemble(progress)
+    except ConstraintError:
+        # Only a pseudoknot satisfies the constraints, so sum over what can form around it.
+        if not (crossing := frozenset(crossing_pairs(prediction.pairing))):
+            raise
+        return set_aside(task, crossing).ensemble()

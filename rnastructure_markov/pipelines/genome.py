@@ -55,8 +55,8 @@ def fold_genome(
     sequence: str | Profile,
     reactivities: npt.ArrayLike | None = None,
     *,
-    method: str = "mfe",
-    gamma: float = 1.0,
+    method: str | None = None,
+    gamma: float | None = None,
     pseudoknots: bool | None = None,
     criteria: RegionCriteria | None = None,
     **options: Unpack[EnergyOptions],
@@ -72,7 +72,7 @@ def fold_genome(
     Returns:
         The `prediction`, the `ensemble`, the `max_distance` that was used, the tracks
         `median_reactivity` and `median_entropy`, and the `regions`, each with `start`, `end`,
-        `sequence` and `structure`.
+        `sequence` and `structure`. The ensemble agrees with the prediction; see `Ensemble.beside`.
 
     Raises:
         InputError: The RNA or an option can't be used, or a profile comes with reactivities or

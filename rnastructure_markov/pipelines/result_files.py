@@ -18,10 +18,12 @@ from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.table.writing import write_tsv
 from rnastructure_markov.formats.tracks import track_name, write_bed, write_bp, write_wig
+from rnastructure_markov.interpret.crossing import crossing_pairs
 from rnastructure_markov.pipelines.genome import Genome
 
 PAIR_COLUMNS = ("name", "i", "j", "probability")
 NUCLEOTIDE_COLUMNS = ("name", "position", "nucleotide", "reactivity", "unpaired", "entropy")
+CONFIDENCE_COLUMNS = ("name", "i", "j", "confidence", "crossing")
 LEAST_PROBABILITY = 0.001
 GENOME_ENDINGS = (
     *("dbn", "ct", "dp", "bp", "nucleotides.tsv", "regions.bed", "regions.dbn", "regions.tsv"),
@@ -86,6 +88,16 @@ def write_nucleotide_rows(
         f"{name}\t{position}\t{letter}{(layout % tuple(values)).replace('nan', 'NA')}\n"
         for position, (letter, values) in enumerate(rows, profile.start)
     )
+
+
+def write_confidence(handle: TextIO, profile: Profile, prediction: Prediction) -> None:
+    """Write a table of `CONFIDENCE_COLUMNS`, with a row for each predicted pair."""
+    crossing, start = set(crossing_pairs(prediction.pairing)), profile.start
+    rows = (
+        (profile.name, i + start, j + start, f"{confidence:.6g}", int((i, j) in crossing))
+        for (i, j), confidence in zip(prediction.pairs, prediction.confidence, strict=True)
+    )
+    write_tsv(handle, CONFIDENCE_COLUMNS, rows)
 
 
 def genome_writers(genome: Genome) -> dict[str, Callable[[TextIO], None]]:

@@ -12,6 +12,7 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.structure import Prediction, Structure, pairing_of
 from rnastructure_markov.folding.ensemble import Ensemble
+from rnastructure_markov.interpret.crossing import crossing_pairs
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import Picture
 from rnastructure_markov.plots.style import (
@@ -19,6 +20,7 @@ from rnastructure_markov.plots.style import (
     MAGENTA,
     MUTED,
     PROBABILITY,
+    PURPLE,
     SHARED,
     line_key,
     printable,
@@ -57,7 +59,8 @@ def plot_arcs(
     Args:
         ensemble: What `partition` returned.
         reactivities: The `Profile`, or just its values, to show as bars.
-        structure: A structure to mirror below the arcs.
+        structure: A structure to mirror below the arcs. With a `Prediction`, the probabilities
+            are those of `ensemble.beside(structure)`.
         span: The stretch to show, as the two ends of a slice.
         title, first_position: The heading, and the number of the first nucleotide. By default the
             profile's name and start; with no profile, none and 1.
@@ -79,10 +82,19 @@ def plot_arcs(
         raise InputError("the profile and the ensemble have different sequences")
     rna = as_profile(reactivities, name=title, start=first_position)
     rows = Rows.of(len(ensemble.sequence), span, WIDEST_ROW)
-    sides: list[Side] = [(probability_groups(ensemble), "Pair probability")]
+    below: list[Side] = []
+    keys = probability_keys()
     if structure is not None:
-        sides.append(({MUTED: pairing_of(structure, len(rna)).pairs}, "Structure"))
-    return _arc_page(rna, sides, rows, probability_keys())
+        pairing = pairing_of(structure, len(rna))
+        crossing = crossing_pairs(pairing)
+        groups = {MUTED: sorted(set(pairing.pairs) - set(crossing))}
+        if crossing:
+            groups[PURPLE] = crossing
+            keys.append(line_key("Crossing pair", PURPLE))
+        below.append((groups, "Structure"))
+    if isinstance(structure, Prediction) and structure.assess and not ensemble.adjusted:
+        ensemble = ensemble.beside(structure)
+    return _arc_page(rna, [(probability_groups(ensemble), "Pair probability"), *below], rows, keys)
 
 
 @styled

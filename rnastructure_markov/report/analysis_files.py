@@ -14,7 +14,7 @@ from rnastructure_markov.core.progress import Progress, no_progress
 from rnastructure_markov.formats.output_folder import OutputFolder
 from rnastructure_markov.formats.shape import write_shape
 from rnastructure_markov.pipelines.analysis import Analysis
-from rnastructure_markov.pipelines.result_files import genome_writers
+from rnastructure_markov.pipelines.result_files import genome_writers, write_confidence
 from rnastructure_markov.plots.arcs import plot_arcs, plot_comparison
 from rnastructure_markov.plots.drawing import draw_structure
 from rnastructure_markov.plots.figures import PICTURE_FORMATS, Picture, write_figure
@@ -27,7 +27,7 @@ PAGE, RECORD = "report.html", "run.json"
 RECORD_FORMAT = 1
 PICTURES = {
     "structure": "The drawing of the structure",
-    "profile": "Reactivities and their states",
+    "profile": "The reactivities along the sequence",
     "arcs": "Pair probabilities over the structure",
     "tracks": "Median reactivity, entropy, regions and arcs",
     "against_reference": "The structure against the reference",
@@ -35,6 +35,7 @@ PICTURES = {
 }
 DATA_FILES = {
     ("structure.ct", "structure.dbn"): "The structure, as CT and in dot-bracket notation",
+    ("confidence.tsv",): "A row a predicted pair: its confidence, and whether it is a crossing one",
     ("nucleotides.tsv",): "A row a nucleotide: reactivity, unpaired probability, entropy, medians",
     ("reactivities.shape",): "The reactivities as they were folded; -999 is no data",
     ("pairs.dp", "pairs.bp"): "Pair probabilities, for RNAstructure and for IGV",
@@ -134,6 +135,9 @@ def _writers(analysis: Analysis) -> dict[str, Callable[[TextIO], None]]:
         for ending, write in genome_writers(analysis.genome).items()
     }
     writers["reactivities.shape"] = lambda handle: write_shape(handle, analysis.genome.reactivities)
+    writers["confidence.tsv"] = lambda handle: write_confidence(
+        handle, analysis.profile, analysis.genome.prediction
+    )
     names = (name for names in DATA_FILES for name in names)
     need_data = () if analysis.probed else ("reactivit", "median_reactivity", "regions")
     return {name: writers[name] for name in names if not name.startswith(need_data)}
@@ -153,6 +157,6 @@ def _pictures(analysis: Analysis) -> dict[str, Picture]:
     pictures["tracks"] = plot_genome(genome)
     for other in analysis.others:
         if other.pairing != pairing:
-            labels = analysis.model, other.label
+            labels = analysis.model.label, other.label
             pictures[other.stem] = plot_comparison(rna, pairing, other.pairing, labels=labels)
     return pictures

@@ -8,6 +8,9 @@ from typing import Any
 import numpy as np
 
 from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.loops import helices
+from rnastructure_markov.core.structure import Prediction
+from rnastructure_markov.interpret.crossing import crossing_pairs
 from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.pipelines.analysis import Analysis
 from rnastructure_markov.plots import style
@@ -44,15 +47,17 @@ def analysis_page(
     """Return the page. `files` are groups of names, each with what it holds."""
     genome = analysis.genome
     parts = _parts(analysis, pictures["structure"])
+    crossing = crossing_pairs(genome.prediction.pairing)
     return render_page(
         "analysis.html",
         analysis=analysis,
         profile=analysis.profile,
         genome=genome,
         probed=analysis.probed,
-        tiles=_tiles(analysis),
+        tiles=_tiles(analysis, len(crossing)),
         parts=parts,
-        keys=_keys(analysis),
+        keys=_keys(analysis, bool(crossing)),
+        crossing=crossing,
         comparisons=[
             (other, score(genome.prediction, other.pairing), pictures.get(other.stem))
             for other in analysis.others
@@ -60,28 +65,35 @@ def analysis_page(
         pictures=picture_files,
         files=files,
         record=record,
-        data=_data(analysis, parts),
+        data=_data(analysis, parts) | _pairing(genome.prediction, crossing),
     )
 
 
-def _tiles(analysis: Analysis) -> list[tuple[str, str, str]]:
-    genome = analysis.genome
-    i, j, probabilities = genome.ensemble.pairs
-    sure = (genome.prediction.pairing.partners[i] == j) & (probabilities >= PROBABILITY.breaks[-1])
-    pairs, distance = len(genome.prediction.pairs), genome.max_distance
+def _tiles(analysis: Analysis, crossing: int) -> list[tuple[str, str, str]]:
+    genome, prediction = analysis.genome, analysis.genome.prediction
+    sure = np.count_nonzero(prediction.confidence >= PROBABILITY.breaks[-1])
+    distance = genome.max_distance
     limit = (f"{distance:,}", "nt") if distance else ("None", "no limit")
     coverage = (~np.isnan(genome.reactivities)).mean()
+    energies = {"Energy": prediction.energy}
+    # Otherwise it is the energy of a tempered or a nested ensemble, and not of the one shown.
+    if not genome.ensemble.adjusted:
+        energies["Ensemble energy"] = genome.ensemble.energy
     return [
         ("Length", f"{len(analysis.profile):,}", "nt"),
         ("With data", f"{np.floor(coverage * 100):.0f}%", "of nucleotides"),
-        ("Pairs", f"{pairs:,}", f"{sure.sum():,} at ≥ 80%"),
-        ("Energy", f"{genome.prediction.energy:,.1f}".replace("-", "−"), "kcal/mol"),
-        ("Ensemble energy", f"{genome.ensemble.energy:,.1f}".replace("-", "−"), "kcal/mol"),
+        (
+            "Pairs",
+            f"{len(prediction.pairs):,}",
+            f"{crossing:,} crossing" if crossing else "none crossing",
+        ),
+        ("Confident pairs", f"{sure:,}", "at 80% or more"),
+        *((name, f"{x:,.1f}".replace("-", "−"), "kcal/mol") for name, x in energies.items()),
         ("Maximum distance", *limit),
     ]
 
 
-def _keys(analysis: Analysis) -> dict[str, list[tuple[str, str]]]:
+def _keys(analysis: Analysis, crossing: bool) -> dict[str, list[tuple[str, str]]]:
     keys = {}
     if analysis.probed:
         labels = [label.removeprefix("Reactivity ") for label in REACTIVITY.labels]
@@ -91,6 +103,8 @@ def _keys(analysis: Analysis) -> dict[str, list[tuple[str, str]]]:
         labels = [f"Low (< {threshold:g})", "High"]
         keys["State"] = [*zip(labels, style.STATE_COLOURS, strict=True)]
     keys["Pair probability"] = [*zip(PROBABILITY.labels, PROBABILITY.colours, strict=True)][1:]
+    if crossing:
+        keys["Structure"] = [("nested", style.MUTED), ("crossing", style.PURPLE)]
     return keys
 
 
@@ -120,6 +134,23 @@ def _rounded(values: FloatArray, digits: int = 3) -> list[float | None]:
     return [None if value != value else value for value in np.round(values, digits).tolist()]
 
 
+def _pairing(prediction: Prediction, crossing: Sequence[tuple[int, int]]) -> dict[str, Any]:
+    """The predicted pairs. `confidence` and `crossing` go by a pair's 5' nucleotide."""
+    pairing = prediction.pairing
+    confidence = np.full(len(pairing), np.nan)
+    confidence[pairing.starts] = prediction.confidence
+    rows = []
+    for start, size in zip(*(column.tolist() for column in helices(pairing)), strict=True):
+        mean = float(confidence[start : start + size].mean())
+        rows.append((start, size, round(mean, 3), int(PROBABILITY.classes(mean))))
+    return {
+        "partners": pairing.partners.tolist(),
+        "confidence": _rounded(confidence),
+        "crossing": [i for i, _ in crossing],
+        "helices": rows,
+    }
+
+
 def _data(analysis: Analysis, parts: Sequence[Part]) -> dict[str, Any]:
     profile, genome = analysis.profile, analysis.genome
     i, j, probabilities = genome.ensemble.pairs
@@ -128,7 +159,7 @@ def _data(analysis: Analysis, parts: Sequence[Part]) -> dict[str, Any]:
     data: dict[str, Any] = {
         "first": profile.start,
         "sequence": profile.sequence.upper(),
-        "partners": genome.prediction.pairing.partners.tolist(),
+        "adjusted": genome.ensemble.adjusted,
         "pairs": list(zip(*(column[levels > 0].tolist() for column in columns), strict=True)),
         "unpaired": _rounded(genome.ensemble.unpaired),
         "entropy": _rounded(genome.ensemble.entropy),
@@ -152,6 +183,7 @@ def _data(analysis: Analysis, parts: Sequence[Part]) -> dict[str, Any]:
             "entropy": style.BROWN,
             "region": style.REGION,
             "noData": style.NO_DATA,
+            "crossing": style.PURPLE,
             "accent": style.BLUE,
             "ink": style.INK,
             "muted": style.MUTED,

@@ -1,6 +1,7 @@
 // The results, and the box that tells about one nucleotide. Indices count from 0; null is missing.
 const data = JSON.parse(document.getElementById("data").textContent);
 const length = data.sequence.length;
+const crossing = new Set(data.crossing);
 const tip = document.getElementById("tip");
 
 const clamp = (value, low, high) => Math.max(low, Math.min(high, value));
@@ -25,8 +26,13 @@ function describe(k) {
   }
   const [partner, chances] = [data.partners[k], new Map(pairsOf(k))];
   if (partner >= 0) {
-    const chance = chances.has(partner) ? percent(chances.get(partner)) : "< 3%";
-    lines.push(`Paired with ${named(partner)}: ${chance}`);
+    const first = Math.min(k, partner);
+    const kind = crossing.has(first) ? " (crossing)" : "";
+    lines.push(`Paired with ${named(partner)}: confidence ${percent(data.confidence[first])}${kind}`);
+    // An adjusted probability is the confidence itself.
+    if (!data.adjusted) {
+      lines.push(`In the ensemble: ${chances.has(partner) ? percent(chances.get(partner)) : "< 3%"}`);
+    }
     chances.delete(partner);
   } else {
     lines.push(`Unpaired: ${percent(data.unpaired[k])}`);

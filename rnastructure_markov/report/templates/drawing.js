@@ -76,9 +76,10 @@ class DrawingView extends PictureView {
     tell(k, event);
   }
 
-  highlight(start, end) {
-    const dots = Array.from({ length: end - start }, (_, k) => `M${this.place(start + k)}h0.01`);
-    this.band.setAttribute("d", dots.join(""));
+  // Each stretch is a start and an end.
+  highlight(...stretches) {
+    const dots = ([start, end]) => Array.from({ length: end - start }, (_, k) => `M${this.place(start + k)}h0.01`);
+    this.band.setAttribute("d", stretches.flatMap(dots).join(""));
     const { x, y, width, height } = this.band.getBBox();
     const border = 14 * this.part.step;
     const share = Math.max((width + border) / this.whole.width, (height + border) / this.whole.height);
@@ -102,6 +103,7 @@ for (const figure of document.querySelectorAll(".zoomable")) {
     stage.replaceChildren(pictures[index]);
     view = views[index] ??= new DrawingView(pictures[index], data.parts[index]);
     view.reset();
+    listHelices(data.parts[index], (strands) => view.highlight(...strands));
     if (chooser) chooser.selectedIndex = index;
   };
   show(0);
@@ -119,6 +121,6 @@ for (const figure of document.querySelectorAll(".zoomable")) {
   }
   onRegionLink("structure", (start, end) => {
     show(data.parts.findLastIndex((part) => part.start <= start));
-    view.highlight(start, end);
+    view.highlight([start, end]);
   });
 }

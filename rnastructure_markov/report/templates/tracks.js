@@ -215,7 +215,9 @@ class TrackView {
 
   pairing(top, height) {
     this.label("Structure", top, height);
-    this.arcs(this.structure.filter((pair) => this.sees(pair)), this.colours.muted, top, height, false);
+    const seen = this.structure.filter((pair) => this.sees(pair));
+    this.arcs(seen.filter(([i]) => !crossing.has(i)), this.colours.muted, top, height, false);
+    this.arcs(seen.filter(([i]) => crossing.has(i)), this.colours.crossing, top, height, false);
   }
 
   letters(top, height) {

@@ -1,0 +1,106 @@
+"""The model that a prediction is compared with, and what pictures call each of the two."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Self, Unpack
+
+import numpy as np
+
+from rnastructure_markov.core.arrays import FloatArray
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import Profile
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.folding.options import EnergyOptions, chosen_model
+from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.formats.source import legible
+from rnastructure_markov.pipelines.folds import MethodOptions
+from rnastructure_markov.probing.models import NAMED_MODELS, as_model, resolve_model
+from rnastructure_markov.probing.terms import ProbingModel
+from rnastructure_markov.quality.reagent import informative
+from rnastructure_markov.quality.scale import Scale, normalise, ranked, scale_of
+
+MODEL_LABELS = {"markov": "Markov", "deigan": "Deigan", "none": "unprobed"}
+
+
+def has_data(profile: Profile) -> bool:
+    """Whether any nucleotide has a reactivity."""
+    return not np.isnan(profile.values_or_missing()).all()
+
+
+@dataclass(frozen=True)
+class NamedModel:
+    """The model that folds a profile. `name` is one of the package's, or that of a file."""
+
+    name: str
+    model: ProbingModel
+    label: str
+
+    @classmethod
+    def of(cls, profile: Profile, options: EnergyOptions, called: str | None = None) -> Self:
+        """What folding with these options takes. `called` is the user's name or path for it."""
+        chosen = chosen_model(options | {"reagent": profile.reagent}, profile.reactivities)
+        model, probed = as_model(chosen), has_data(profile)
+        name = called or (chosen if isinstance(chosen, str) else model.kind)
+        name = name.lower() if name.lower() in NAMED_MODELS else legible(Path(name).name)
+        if model.needs_profile and not probed:
+            # "Unprobed" wouldn't tell it from the learned model, which has no data here either.
+            return cls("none", as_model("none"), "nearest-neighbour")
+        return cls(name, model, MODEL_LABELS.get(name, name))
+
+
+@dataclass(frozen=True)
+class Rival:
+    """A second model, with the profile as it reads it. `notes` say how that differs."""
+
+    named: NamedModel
+    profile: Profile
+    own_defaults: bool
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, profile: Profile, first: NamedModel, name: str | None) -> Self | None:
+        """The model of this name or path, or else the default for `first`, if there is one."""
+        # A model that the user names, and Deigan's beside the paper's, differ in the energies only.
+        own_defaults = not name and first.name != "markov"
+        if not (name := name or _default_rival(profile, first)):
+            return None
+        named, notes = NamedModel.of(profile, {"model": name}), []
+        if profile.reagent == "dms4" and "dms4" not in named.model.reagents:
+            values = informative(profile.sequence, profile.values_or_missing(), "dms")
+            profile = replace(profile, reactivities=values, reagent="dms")
+        resolve_model(named.model, profile.reagent)  # refuses the reagent before anything is folded
+        # Otherwise the profile was already put on the scale that the user wants.
+        if first.model.any_scale and not named.model.any_scale:
+            values = profile.values_or_missing()
+            basis = informative(profile.sequence, values, profile.reagent)
+            if scale_of(ranked(basis)) not in (Scale.NORMALISED, Scale.UNIT, Scale.UNKNOWN):
+                values, divisor = _normalised(values, basis, named.label)
+                profile = replace(profile, reactivities=values, standard_errors=None)
+                notes.append(
+                    f"for the comparison with the {named.label} model, the reactivities were "
+                    f"normalised by the box-plot rule (divided by {divisor:.4g})"
+                )
+        return cls(named, profile, own_defaults, tuple(notes))
+
+    def fold(self, method: MethodOptions, **options: Unpack[EnergyOptions]) -> Structure:
+        """Its structure, under the conditions and constraints of the first model's."""
+        options["model"] = self.named.model
+        if self.own_defaults:
+            method = {}
+            options.pop("slope", None)
+            options.pop("intercept", None)
+        return fold(self.profile, **method, **options).pairing
+
+
+def _default_rival(profile: Profile, first: NamedModel) -> str | None:
+    """The paper's model, or else the next that takes the data and isn't the first model itself."""
+    if not has_data(profile):
+        return None if first.name == "none" else "none"
+    names = ("markov", "deigan") if profile.reagent == "shape" else ("deigan", "none")
+    return next(name for name in names if name != first.name)
+
+
+def _normalised(values: FloatArray, basis: FloatArray, label: str) -> tuple[FloatArray, float]:
+    if scale_of(ranked(basis)) is Scale.LOGARITHMIC:
+        raise InputError(f"the values look like logarithms, which the {label} model can't read")
+    return normalise(values, "box-plot", basis)
