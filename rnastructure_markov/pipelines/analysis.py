@@ -119,7 +119,6 @@ def analyse(
     try:
         if second := named_rival or Rival.of(profile, model, None):
             others.append(Other(second.named.label, second.fold(method, **options)))
-            notes += second.notes
     except InputError as error:
         if rival:
             raise

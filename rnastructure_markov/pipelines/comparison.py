@@ -6,8 +6,6 @@ from typing import Self, Unpack
 
 import numpy as np
 
-from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.folding.options import EnergyOptions, chosen_model
@@ -17,7 +15,6 @@ from rnastructure_markov.pipelines.folds import MethodOptions
 from rnastructure_markov.probing.models import NAMED_MODELS, as_model, resolve_model
 from rnastructure_markov.probing.terms import ProbingModel
 from rnastructure_markov.quality.reagent import informative
-from rnastructure_markov.quality.scale import Scale, normalise, ranked, scale_of
 
 MODEL_LABELS = {"markov": "Markov", "deigan": "Deigan", "none": "unprobed"}
 
@@ -50,12 +47,11 @@ class NamedModel:
 
 @dataclass(frozen=True)
 class Rival:
-    """A second model, with the profile as it reads it. `notes` say how that differs."""
+    """A second model, with the profile as it reads it."""
 
     named: NamedModel
     profile: Profile
     own_defaults: bool
-    notes: tuple[str, ...]
 
     @classmethod
     def of(cls, profile: Profile, first: NamedModel, name: str | None) -> Self | None:
@@ -64,23 +60,12 @@ class Rival:
         own_defaults = not name and first.name != "markov"
         if not (name := name or _default_rival(profile, first)):
             return None
-        named, notes = NamedModel.of(profile, {"model": name}), []
+        named = NamedModel.of(profile, {"model": name})
         if profile.reagent == "dms4" and "dms4" not in named.model.reagents:
             values = informative(profile.sequence, profile.values_or_missing(), "dms")
             profile = replace(profile, reactivities=values, reagent="dms")
         resolve_model(named.model, profile.reagent)  # refuses the reagent before anything is folded
-        # Otherwise the profile was already put on the scale that the user wants.
-        if first.model.any_scale and not named.model.any_scale:
-            values = profile.values_or_missing()
-            basis = informative(profile.sequence, values, profile.reagent)
-            if scale_of(ranked(basis)) not in (Scale.NORMALISED, Scale.UNIT, Scale.UNKNOWN):
-                values, divisor = _normalised(values, basis, named.label)
-                profile = replace(profile, reactivities=values, standard_errors=None)
-                notes.append(
-                    f"for the comparison with the {named.label} model, the reactivities were "
-                    f"normalised by the box-plot rule (divided by {divisor:.4g})"
-                )
-        return cls(named, profile, own_defaults, tuple(notes))
+        return cls(named, profile, own_defaults)
 
     def fold(self, method: MethodOptions, **options: Unpack[EnergyOptions]) -> Structure:
         """Its structure, under the conditions and constraints of the first model's."""
@@ -98,9 +83,3 @@ def _default_rival(profile: Profile, first: NamedModel) -> str | None:
         return None if first.name == "none" else "none"
     names = ("markov", "deigan") if profile.reagent == "shape" else ("deigan", "none")
     return next(name for name in names if name != first.name)
-
-
-def _normalised(values: FloatArray, basis: FloatArray, label: str) -> tuple[FloatArray, float]:
-    if scale_of(ranked(basis)) is Scale.LOGARITHMIC:
-        raise InputError(f"the values look like logarithms, which the {label} model can't read")
-    return normalise(values, "box-plot", basis)

@@ -17,4 +17,5 @@ function listHelices(part, show) {
     return row;
   });
   document.querySelector("#helices tbody")?.replaceChildren(...rows);
+  document.getElementById("helix-count")?.replaceChildren(`(${rows.length})`);
 }
