@@ -5,6 +5,7 @@ import json
 import re
 import shutil
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +16,7 @@ import rnastructure_markov as rm
 from rnastructure_markov.formats.dp import read_dp
 from rnastructure_markov.formats.registry import read_structures
 from rnastructure_markov.inputs.loading import load_profile
+from rnastructure_markov.pipelines.analysis import analyse
 from rnastructure_markov.report import analysis_files
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -40,10 +42,11 @@ def table(path):
 
 
 def test_the_files_hold_what_the_library_gives_and_the_record_says_how(tmp_path):
-    record = analyze(tmp_path, "--reference", KNOWN, "--celsius", 25, "--pictures", "png")
-    arguments = PROFILE.sequence, PROFILE.reactivities
-    assert structure_in(tmp_path) == rm.fold(*arguments, celsius=25).structure
-    ensemble, plot = rm.partition(*arguments, celsius=25), read_dp(tmp_path / "pairs.dp")
+    options = "--model", "markov", "--reference", KNOWN, "--celsius", 25, "--pictures", "png"
+    record = analyze(tmp_path, *options)
+    assert structure_in(tmp_path) == rm.fold(PROFILE, model="markov", celsius=25).structure
+    ensemble = rm.partition(PROFILE, model="markov", celsius=25)
+    plot = read_dp(tmp_path / "pairs.dp")
     assert plot.probabilities == pytest.approx(ensemble.probabilities[plot.i, plot.j], rel=1e-4)
     entropy = [float(row["entropy"]) for row in table(tmp_path / "nucleotides.tsv")]
     assert entropy == pytest.approx(ensemble.entropy, rel=1e-4)
@@ -58,6 +61,64 @@ def test_the_files_hold_what_the_library_gives_and_the_record_says_how(tmp_path)
     page = (tmp_path / "report.html").read_text()
     assert {*re.findall(r'<a href="([^#"]+)"', page), "report.html"} == set(record["files"])
     assert str(EXAMPLES) not in page
+
+
+def test_every_file_gives_a_predicted_pair_its_confidence(tmp_path):
+    analyze(tmp_path, "--region", "11-120")
+    prediction = rm.fold(load_profile(FASTA, SHAPE, region="11-120"))
+    rows = table(tmp_path / "confidence.tsv")
+    assert [(int(row["i"]) - 11, int(row["j"]) - 11) for row in rows] == prediction.pairs
+    expected = pytest.approx(prediction.confidence, rel=1e-4, abs=1e-3)
+    assert [float(row["confidence"]) for row in rows] == expected
+    plot = read_dp(tmp_path / "pairs.dp")
+    found = dict(zip(zip(plot.i, plot.j, strict=True), plot.probabilities, strict=True))
+    assert [found.get(pair, 0) for pair in prediction.pairs] == expected
+    sure = (prediction.confidence >= 0.8).sum()
+    assert f"Confident pairs</dt><dd>{sure} " in (tmp_path / "report.html").read_text()
+
+
+PROBED = (FASTA, "--shape", SHAPE)
+
+
+@pytest.mark.parametrize(
+    ("input", "resolved", "heading"),
+    [
+        (PROBED, ("learned", "mea", True), "learned model against the Markov"),
+        ((*PROBED, "--slope", 2), ("markov", "mfe", False), "Markov model against the Deigan"),
+        ((*PROBED, "--lambda", 0.5), ("markov", "mfe", False), "Markov model against the Deigan"),
+        (
+            (*PROBED, "--model", "deigan"),
+            ("deigan", "mfe", False),
+            "Deigan model against the Markov",
+        ),
+        (
+            (*PROBED, "--reagent", "dms"),
+            ("learned", "mea", True),
+            "learned model against the Deigan",
+        ),
+        (
+            (FASTA, "--model", "learned"),
+            ("learned", "mea", True),
+            "learned model against the nearest",
+        ),
+        ((FASTA,), ("none", "mfe", False), None),
+    ],
+)
+def test_the_record_and_the_page_name_what_was_used(tmp_path, input, resolved, heading):
+    options = analyze(tmp_path, input=input)["options"]
+    assert (options["model"], options["method"], options["pseudoknots"]) == resolved
+    page = (tmp_path / "report.html").read_text()
+    assert ("with pseudoknots allowed" in page) == resolved[2]
+    assert ("minimum free energy" in page) == (resolved[1] == "mfe")
+    assert ("<b>State</b>" in page) == (resolved[0] == "markov")
+    assert heading in page if heading else 'id="comparison"' not in page
+
+
+def test_four_base_dms_is_compared_with_deigans_model():
+    profile = replace(PROFILE, reagent="dms4")
+    analysis = analyse(profile, method={}, criteria=rm.RegionCriteria())
+    assert analysis.description.startswith("Four-base DMS data, learned model")
+    assert [other.label for other in analysis.others] == ["Deigan"]
 
 
 def test_options_reach_the_prediction_and_the_model_that_it_is_compared_with(tmp_path):
@@ -88,7 +149,7 @@ def test_standard_input_is_read_and_has_a_checksum(tmp_path, monkeypatch):
     ("file", "options", "said"),
     [
         ("profile/DMS_TPP_profile.txt", (), "DMS data"),
-        ("map/DENV2_EX-1M7_MAP.map", ("--region", "1-300"), "SHAPE data, Markov model"),
+        ("map/DENV2_EX-1M7_MAP.map", ("--region", "1-300"), "SHAPE data, learned model"),
         ("rfxml/HFE_amp_1.xml", (), " data, "),
     ],
 )

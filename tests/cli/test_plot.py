@@ -44,25 +44,43 @@ CASES = {
     ),
     "arcs": (
         ["arcs", FASTA, "--show", 11, 70],
-        lambda: rm.plot_arcs(rm.partition(*DATA), VALUES, structure=predicted(), span=(10, 70)),
+        lambda: rm.plot_arcs(rm.partition(*DATA), VALUES, structure=rm.fold(*DATA), span=(10, 70)),
+    ),
+    "Markov arcs": (
+        ["arcs", FASTA, "--model", "markov"],
+        lambda: rm.plot_arcs(
+            rm.partition(*DATA, model="markov"), VALUES, structure=predicted(model="markov")
+        ),
+    ),
+    "against the paper's model, with its own defaults": (
+        ["comparison", FASTA, "--method", "probknot"],
+        lambda: compared(
+            predicted(method="probknot"), predicted(model="markov"), ("learned", "Markov")
+        ),
     ),
     "against Deigan": (
-        ["comparison", FASTA],
-        lambda: compared(predicted(), predicted(model="deigan"), ("Markov", "Deigan")),
+        ["comparison", FASTA, "--model", "markov"],
+        lambda: compared(
+            predicted(model="markov"), predicted(model="deigan"), ("Markov", "Deigan")
+        ),
     ),
     "against no data": (
         ["comparison", FASTA, "--against", "none"],
-        lambda: compared(predicted(), predicted(model="none"), ("Markov", "unprobed")),
+        lambda: compared(predicted(), predicted(model="none"), ("learned", "unprobed")),
     ),
     "against a reference": (
         ["comparison", FASTA, "--reference", KNOWN, "--drawing"],
-        lambda: compared(predicted(), REFERENCE, ("Markov", "reference"), drawing=True),
+        lambda: compared(predicted(), REFERENCE, ("learned", "reference"), drawing=True),
     ),
     "given against predicted": (
         ["comparison", FASTA, "--structure", KNOWN],
-        lambda: compared(REFERENCE, predicted(), ("given", "Markov")),
+        lambda: compared(REFERENCE, predicted(), ("given", "learned")),
     ),
     "tracks": (["tracks", FASTA], lambda: rm.plot_genome(fold_genome(*DATA))),
+    "tracks of another method": (
+        ["tracks", FASTA, "--method", "centroid"],
+        lambda: rm.plot_genome(fold_genome(*DATA, method="centroid")),
+    ),
 }
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import shutil
 from contextlib import contextmanager
 
@@ -69,6 +70,11 @@ def opened(browser, folder, width=1200):
     assert requests == [alone.as_uri()]
 
 
+def predicted_pairs(folder):
+    with (folder / "confidence.tsv").open() as file:
+        return list(csv.DictReader(file, delimiter="\t"))
+
+
 def check_details(page, folder, index):
     """The box agrees with the files."""
     expect(page.locator("#tip")).to_be_visible()
@@ -83,6 +89,12 @@ def check_details(page, folder, index):
     partner = next(read_structures(folder / "structure.ct")).structure.partners[index]
     paired = f"Paired with {rows[partner]['nucleotide']}{rows[partner]['position']}:"
     assert lines[2].startswith(paired if partner >= 0 else "Unpaired:")
+    if partner >= 0:
+        ends = sorted(int(rows[k]["position"]) for k in (index, partner))
+        [pair] = [row for row in predicted_pairs(folder) if [int(row["i"]), int(row["j"])] == ends]
+        shown = int(re.search(r"confidence \D*(\d+)%", lines[2])[1])
+        assert shown == pytest.approx(100 * float(pair["confidence"]), abs=1)
+        assert lines[2].endswith("(crossing)") == (pair["crossing"] == "1")
     entropy = next(line for line in lines if line.startswith("Entropy"))
     assert float(entropy.split()[1]) == pytest.approx(float(row["entropy"]), abs=0.0006)
 
@@ -148,6 +160,21 @@ def test_tpp_riboswitch(browser, shared, tmp_path):
         expect(page.locator("#span")).to_have_value("21–59")
     with opened(browser, tmp_path, width=390) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_a_pseudoknot_has_its_confidence(browser, shared, tmp_path):
+    stem = shared / "data/shapeknots/SARS_corona_virus_pseudoknot"
+    analyze(tmp_path, stem, "--model", "markov", "--pseudoknots")
+    pairs = predicted_pairs(tmp_path)
+    crossing = [int(row["i"]) for row in pairs if row["crossing"] == "1"]
+    with opened(browser, tmp_path) as page:
+        expect(page.locator(".tiles")).to_contain_text(f"{len(crossing)} crossing")
+        point_in_drawing(page, crossing[0] - 1)
+        check_details(page, tmp_path, crossing[0] - 1)
+        rows = page.locator("#helices tbody tr")
+        assert sum(map(int, rows.locator("td.number:nth-child(3)").all_inner_texts())) == len(pairs)
+        rows.filter(has_text="crossing").first.get_by_text("structure").click()
+        assert page.locator("#drawing svg > path").first.get_attribute("d")
 
 
 def test_23s_rrna(browser, shared, tmp_path):
