@@ -112,7 +112,7 @@ def command(
         rival=against,
         reference=known,
     )
-    [(_, analysis)] = one_by_one(work, [profile], options)
+    [(_, analysis)] = one_by_one(work, [profile], options, method)
     for message in analysis.notes[len(profile.notes) :]:
         note(f"{profile.name}: {message}")
     for check in analysis.checks:
@@ -151,7 +151,9 @@ def _settled(analysis: "Analysis", options: EnergyOptions) -> dict[str, object]:
         "reagent": analysis.profile.reagent,
         "model": analysis.model.name,
         **analysis.model.model.report_settings(),
-        **analysis.choice,
+        "method": analysis.choice.method,
+        "gamma": analysis.choice.gamma if analysis.choice.method == "mea" else None,
+        "pseudoknots": bool(analysis.choice.pseudoknots),
         "max-distance": analysis.genome.max_distance,
         "slope": options.get("slope", Settings().slope),
         "intercept": options.get("intercept", Settings().intercept),

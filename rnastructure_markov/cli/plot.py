@@ -29,7 +29,7 @@ from rnastructure_markov.inputs.structures import (
     read_reference,
     structure_in_text,
 )
-from rnastructure_markov.pipelines.folds import fold_with_ensemble
+from rnastructure_markov.pipelines.folds import MethodOptions, fold_with_ensemble
 from rnastructure_markov.pipelines.genome import default_max_distance, fold_genome
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
 
@@ -92,13 +92,17 @@ def _subcommand(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _run(
-    work: Callable[..., Result], profile: Profile, options: EnergyOptions, **kw: Any
+    work: Callable[..., Result],
+    profile: Profile,
+    options: EnergyOptions,
+    method: MethodOptions,
+    **kw: Any,
 ) -> Result:
     """Call a folding function, with the limit on distance that a long RNA gets."""
     if not options.get("max_distance") and (distance := default_max_distance(len(profile))):
         options["max_distance"] = distance
         note(f"pairs are limited to {distance} nt; --max-distance changes that")
-    [(_, result)] = one_by_one(partial(work, **kw), [profile], options)
+    [(_, result)] = one_by_one(partial(work, **method, **kw), [profile], options, method)
     return result
 
 
@@ -149,7 +153,7 @@ def _structure(
         note("drawing the structure in the input file; --predict draws the prediction")
         pairing = profile.structure
     else:
-        pairing = _run(fold, profile, folding.options(), **choice.options()).pairing
+        pairing = _run(fold, profile, folding.options(), choice.options()).pairing
     canvas.draw(draw_structure, profile, pairing)
 
 
@@ -183,7 +187,7 @@ def _arcs(
 
     profile, given = canvas.profile_with(structure)
     span = _span(profile, show)
-    prediction, ensemble = _run(fold_with_ensemble, profile, folding.options(), **choice.options())
+    prediction, ensemble = _run(fold_with_ensemble, profile, folding.options(), choice.options())
     pairing = prediction.pairing if given is None else given
     canvas.draw(plot_arcs, ensemble, profile, structure=pairing, span=span)
 
@@ -219,14 +223,14 @@ def _comparison(
     if given is not None:
         first, first_label = given, "given"
     else:
-        first, first_label = _run(fold, profile, options, **method).pairing, model.label
+        first, first_label = _run(fold, profile, options, method).pairing, model.label
     if reference:
         second, second_label = _given(profile, reference), "reference"
     elif rival:
-        second = _run(lambda _, **same: rival.fold(method, **same), profile, options)
+        second = _run(partial(rival.fold, method=method), profile, options, {})
         second_label = rival.named.label
     else:
-        second, second_label = _run(fold, profile, options, **method).pairing, model.label
+        second, second_label = _run(fold, profile, options, method).pairing, model.label
     labels = first_label, second_label
     canvas.draw(plot_comparison, profile, first, second, labels=labels, drawing=drawing)
 
@@ -241,6 +245,6 @@ def _tracks(
     profile = canvas.profile()
     span = _span(profile, show)
     genome = _run(
-        fold_genome, profile, folding.options(), criteria=regions.criteria(), **choice.options()
+        fold_genome, profile, folding.options(), choice.options(), criteria=regions.criteria()
     )
     canvas.draw(plot_genome, genome, span=span)

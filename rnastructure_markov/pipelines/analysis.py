@@ -9,12 +9,12 @@ from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.progress import no_progress, stage
 from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.folding.choices import Choices, span_of
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.interpret.regions import RegionCriteria
 from rnastructure_markov.pipelines.comparison import NamedModel, Rival, has_data
 from rnastructure_markov.pipelines.folds import MethodOptions
-from rnastructure_markov.pipelines.genome import Genome, fold_genome
-from rnastructure_markov.probing.terms import ProbingModel
+from rnastructure_markov.pipelines.genome import Genome, default_max_distance, fold_genome
 from rnastructure_markov.quality.assessment import LOW_AUC, LOW_COVERAGE, assess
 from rnastructure_markov.quality.replicates import noted_agreement
 from rnastructure_markov.quality.scale import OFF_SCALE_NOTE, Scale
@@ -61,7 +61,7 @@ class Analysis:
     genome: Genome
     criteria: RegionCriteria
     model: NamedModel
-    choice: MethodOptions  # with the model's defaults filled in
+    choice: Choices
     description: str
     threshold: float | None  # between Low and High, if the model has states
     checks: list[Check]
@@ -75,12 +75,12 @@ class Analysis:
     @property
     def method(self) -> str:
         """How the structure was chosen, in words."""
-        method, knots = self.choice["method"], self.choice["pseudoknots"]
-        gamma = f" (γ = {self.choice['gamma']:g})" if method == "mea" else ""
+        method, knots = self.choice.method, self.choice.pseudoknots
+        gamma = f" (γ = {self.choice.gamma:g})" if method == "mea" else ""
         crossing = "with pseudoknots allowed" if knots else "without pseudoknots"
         # ProbKnot's pairs may cross in any case.
         crossing = "" if method == "probknot" and not knots else f", {crossing}"
-        return f"{METHOD_LABELS[str(method)]}{gamma} under the {self.model.label} model{crossing}"
+        return f"{METHOD_LABELS[method]}{gamma} under the {self.model.label} model{crossing}"
 
 
 def analyse(
@@ -99,10 +99,19 @@ def analyse(
     named_rival = Rival.of(profile, model, rival) if rival else None
     report = options.get("progress") or no_progress
     options["progress"] = stage(report, 0, _SHARE_OF_PREDICTION)
-    genome = fold_genome(profile, criteria=criteria, **method, **options)
+    limited = options.get("max_distance") is None and default_max_distance(len(profile))
+    if limited:
+        options["max_distance"] = limited
+    choice = Choices.of(model.model, span_of(len(profile), options), **method)
+    resolved = MethodOptions(
+        method=choice.method, gamma=choice.gamma, pseudoknots=bool(choice.pseudoknots)
+    )
+    genome = fold_genome(profile, criteria=criteria, **resolved, **options)
 
     notes, others = list(profile.notes), []
-    if genome.max_distance and not options.get("max_distance"):
+    if choice.note:
+        notes.append(choice.note)
+    if limited:
         notes.append(
             f"since the RNA is long, pairs were limited to {genome.max_distance} nt; "
             "--max-distance changes that"
@@ -114,11 +123,10 @@ def analyse(
         notes.append("the structure in the input file serves as the reference")
     if reference is not None:
         others.append(Other("reference", reference, is_reference=True))
-    options["max_distance"] = genome.max_distance
     options["progress"] = stage(report, _SHARE_OF_PREDICTION, 1)
     try:
         if second := named_rival or Rival.of(profile, model, None):
-            others.append(Other(second.named.label, second.fold(method, **options)))
+            others.append(Other(second.named.label, second.fold(profile, method, **options)))
     except InputError as error:
         if rival:
             raise
@@ -132,24 +140,13 @@ def analyse(
         genome,
         criteria,
         model=model,
-        choice=_resolved(method, model.model),
+        choice=choice,
         description=f"{data[0].upper()}{data[1:]}, {options.get('celsius', 37):g} °C",
         threshold=model.model.threshold if probed else None,
         checks=_checks(profile, reference, options.get("threads")) if probed else [],
         notes=notes,
         others=others,
     )
-
-
-def _resolved(given: MethodOptions, model: ProbingModel) -> MethodOptions:
-    gamma, knots = given.get("gamma"), given.get("pseudoknots")
-    choice = MethodOptions(
-        method=given.get("method") or model.method,
-        pseudoknots=model.pseudoknots if knots is None else knots,
-    )
-    if choice["method"] == "mea":
-        choice["gamma"] = model.gamma if gamma is None else gamma
-    return choice
 
 
 def _checks(profile: Profile, reference: Structure | None, threads: int | None) -> list[Check]:

@@ -1,6 +1,6 @@
 """The model that a prediction is compared with, and what pictures call each of the two."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self, Unpack
 
@@ -14,7 +14,6 @@ from rnastructure_markov.formats.source import legible
 from rnastructure_markov.pipelines.folds import MethodOptions
 from rnastructure_markov.probing.models import NAMED_MODELS, as_model, resolve_model
 from rnastructure_markov.probing.terms import ProbingModel
-from rnastructure_markov.quality.reagent import informative
 
 MODEL_LABELS = {"markov": "Markov", "deigan": "Deigan", "none": "unprobed"}
 
@@ -47,10 +46,9 @@ class NamedModel:
 
 @dataclass(frozen=True)
 class Rival:
-    """A second model, with the profile as it reads it."""
+    """A second model, and whether it chooses its structure in its own way."""
 
     named: NamedModel
-    profile: Profile
     own_defaults: bool
 
     @classmethod
@@ -61,20 +59,19 @@ class Rival:
         if not (name := name or _default_rival(profile, first)):
             return None
         named = NamedModel.of(profile, {"model": name})
-        if profile.reagent == "dms4" and "dms4" not in named.model.reagents:
-            values = informative(profile.sequence, profile.values_or_missing(), "dms")
-            profile = replace(profile, reactivities=values, reagent="dms")
         resolve_model(named.model, profile.reagent)  # refuses the reagent before anything is folded
-        return cls(named, profile, own_defaults)
+        return cls(named, own_defaults)
 
-    def fold(self, method: MethodOptions, **options: Unpack[EnergyOptions]) -> Structure:
+    def fold(
+        self, profile: Profile, method: MethodOptions, **options: Unpack[EnergyOptions]
+    ) -> Structure:
         """Its structure, under the conditions and constraints of the first model's."""
         options["model"] = self.named.model
         if self.own_defaults:
             method = {}
             options.pop("slope", None)
             options.pop("intercept", None)
-        return fold(self.profile, **method, **options).pairing
+        return fold(profile, **method, **options).pairing
 
 
 def _default_rival(profile: Profile, first: NamedModel) -> str | None:

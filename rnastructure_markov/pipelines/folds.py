@@ -6,9 +6,10 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.errors import ConstraintError, InputError, warn
-from rnastructure_markov.core.profile import Profile, as_reactivities
+from rnastructure_markov.core.profile import Profile, as_profile
 from rnastructure_markov.core.progress import Progress, stage
 from rnastructure_markov.core.structure import Prediction
+from rnastructure_markov.folding.choices import choices_for, model_for
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions, chosen_model, unpack
 from rnastructure_markov.folding.predict import fold
@@ -21,20 +22,29 @@ from rnastructure_markov.probing.terms import Conditions
 # Of the time that a structure and its ensemble take together.
 SHARE_OF_FOLD = 0.15
 _SHARE_OF_SUMS = 0.85  # for a fold that itself needs the ensemble
+IDLE_GAMMA = "--gamma applies only to --method mea"
 
 
 class MethodOptions(TypedDict, total=False):
     """The options of `fold` that choose a structure, as against setting its energy."""
 
-    method: str
-    gamma: float
+    method: str | None
+    gamma: float | None
     pseudoknots: bool | None
+
+
+def refuse_idle_gamma(profile: Profile, options: EnergyOptions, choice: MethodOptions) -> None:
+    """Refuse γ if the method, which may be the model's own, has no use for it."""
+    if choice.get("gamma") is not None and choices_for(profile, options, **choice).method != "mea":
+        raise InputError(IDLE_GAMMA)
 
 
 def warn_of_idle_options(profile: Profile, options: EnergyOptions) -> None:
     """Say so if the user set something that can't change this profile's result."""
-    model, tuned = options.get("model"), "slope" in options or "intercept" in options
-    if profile.reactivities is None and (tuned or model not in (None, "none")):
+    model = chosen_model(options | {"reagent": profile.reagent}, profile.reactivities)
+    tuned = "slope" in options or "intercept" in options
+    unused = profile.reactivities is None and model_for(profile, options).needs_profile
+    if unused and (tuned or model != "none"):
         message = "the model has no effect without reactivities; give them with --shape"
     elif tuned and not _uses_slope(model, profile.reagent):
         message = "--slope and --intercept have no effect on this model; --model deigan has them"
@@ -43,7 +53,7 @@ def warn_of_idle_options(profile: Profile, options: EnergyOptions) -> None:
     warn(message)
 
 
-def _uses_slope(model: ModelLike | None, reagent: str) -> bool:
+def _uses_slope(model: ModelLike, reagent: str) -> bool:
     try:
         parts = resolve_model(model, reagent).parts
     except InputError:
@@ -70,11 +80,10 @@ def fold_with_ensemble(
 ) -> tuple[Prediction, Ensemble]:
     """Return what `fold` would, and the ensemble to show beside it; see `Ensemble.beside`."""
     sequence, reactivities = unpack(sequence, reactivities, options)
-    values = None if reactivities is None else as_reactivities(reactivities, len(sequence))
-    model = resolve_model(chosen_model(options, values), str(options["reagent"]))
-    crossing = model.pseudoknots if pseudoknots is None else pseudoknots
-    share = SHARE_OF_FOLD if (method or model.method) == "mfe" and not crossing else _SHARE_OF_SUMS
-    options["model"] = model
+    profile = as_profile(sequence, reactivities, reagent=options["reagent"])
+    options["model"] = model_for(profile, options)  # a file is read once
+    job = choices_for(profile, options, method, gamma, pseudoknots).job
+    share = SHARE_OF_FOLD if job == "fold" else _SHARE_OF_SUMS
     prediction = fold(
         sequence,
         reactivities,

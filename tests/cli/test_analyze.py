@@ -101,6 +101,7 @@ PROBED = (FASTA, "--shape", SHAPE)
             ("learned", "mea", True),
             "learned model against the nearest",
         ),
+        ((*PROBED, "--no-pseudoknots", "--method", "mfe"), ("learned", "mfe", False), "the Markov"),
         ((FASTA,), ("none", "mfe", False), None),
     ],
 )
@@ -228,6 +229,7 @@ def test_an_input_is_never_replaced(tmp_path):
         (">a\nGGGAAACCC\n>b\nGGGAAACCC\n", (), "--record"),
         (">a\nGGGAAACCC\n", ("--reference", KNOWN), "no structure here has the sequence"),
         (">a\nGGGAAACCC\n", ("--against", "nonsense"), "unknown model"),
+        (">a\nGGGAAACCC\n", ("--gamma", 3), "only to --method mea"),
         (">a\nGGGAAACCC\n", ("--shape", "absent.shape"), "absent.shape"),
         (">a\n" + "A" * 200_001 + "\n", (), "up to 200,000 nt"),
         (">a\n" + "A" * 200_001 + "\n", ("--shape", __file__), "up to 200,000 nt"),
@@ -236,6 +238,7 @@ def test_an_input_is_never_replaced(tmp_path):
         "many records",
         "wrong reference",
         "unknown model",
+        "idle gamma",
         "absent file",
         "too long",
         "too long to read its data",

@@ -101,6 +101,7 @@ def test_the_command_draws_what_the_library_does(tmp_path, arguments, picture):
         (["structure", KNOWN, "--celsius", 20], "--predict"),
         (["structure", FASTA, "--structure", KNOWN, "--method", "mea"], "no effect"),
         (["arcs", FASTA, "--show", 100, 200], "from 1 to 120"),
+        (["arcs", FASTA, "--gamma", 3], "only to --method mea"),
         (["comparison", FASTA], "nothing to compare"),
         (["comparison", FASTA, "--reference", KNOWN, "--against", "none"], "not both"),
     ],
