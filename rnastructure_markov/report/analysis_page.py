@@ -75,10 +75,10 @@ def _tiles(analysis: Analysis, crossing: int) -> list[tuple[str, str, str]]:
     distance = genome.max_distance
     limit = (f"{distance:,}", "nt") if distance else ("None", "no limit")
     coverage = (~np.isnan(genome.reactivities)).mean()
-    energies = {"Energy": prediction.energy}
-    # Otherwise it is the energy of a tempered or a nested ensemble, and not of the one shown.
+    unit = "kcal/mol"
+    # An adjusted ensemble keeps the energy of a tempered or nested one, which isn't the one shown.
     if not genome.ensemble.adjusted:
-        energies["Ensemble energy"] = genome.ensemble.energy
+        unit += f"; ensemble {_energy(genome.ensemble.energy)}"
     return [
         ("Length", f"{len(analysis.profile):,}", "nt"),
         ("With data", f"{np.floor(coverage * 100):.0f}%", "of nucleotides"),
@@ -88,9 +88,13 @@ def _tiles(analysis: Analysis, crossing: int) -> list[tuple[str, str, str]]:
             f"{crossing:,} crossing" if crossing else "none crossing",
         ),
         ("Confident pairs", f"{sure:,}", "at 80% or more"),
-        *((name, f"{x:,.1f}".replace("-", "−"), "kcal/mol") for name, x in energies.items()),
+        ("Energy", _energy(prediction.energy), unit),
         ("Maximum distance", *limit),
     ]
+
+
+def _energy(value: float) -> str:
+    return f"{value:,.1f}".replace("-", "−")
 
 
 def _keys(analysis: Analysis, crossing: bool) -> dict[str, list[tuple[str, str]]]:

@@ -131,9 +131,10 @@ def check_regions(page, folder):
     expect(page.locator("#tip")).to_contain_text(f"In region {len(spans) - 1}")
 
 
-def test_tpp_riboswitch(browser, shared, tmp_path):
+@pytest.mark.parametrize("model", ["learned", "markov"])
+def test_tpp_riboswitch(browser, shared, tmp_path, model):
     stem = shared / "data/weeks/TPP_riboswitch"
-    analyze(tmp_path, stem, "--reference", stem.with_suffix(".ct"))
+    analyze(tmp_path, stem, "--model", model, "--reference", stem.with_suffix(".ct"))
     with opened(browser, tmp_path) as page:
         expect(page.locator(".notice.warning")).to_contain_text("out of register")
         expect(page.locator(".notice.warning code")).to_have_text("--offset -1")
