@@ -29,7 +29,7 @@ from rnastructure_markov.inputs.structures import (
     read_reference,
     structure_in_text,
 )
-from rnastructure_markov.pipelines.folds import fold_with_ensemble
+from rnastructure_markov.pipelines.folds import MethodOptions, fold_with_ensemble
 from rnastructure_markov.pipelines.genome import default_max_distance, fold_genome
 from rnastructure_markov.probing.markov import DEFAULT_THRESHOLD
 
@@ -92,13 +92,17 @@ def _subcommand(function: Callable[..., None]) -> Callable[..., None]:
 
 
 def _run(
-    work: Callable[..., Result], profile: Profile, options: EnergyOptions, **kw: Any
+    work: Callable[..., Result],
+    profile: Profile,
+    options: EnergyOptions,
+    method: MethodOptions,
+    **kw: Any,
 ) -> Result:
     """Call a folding function, with the limit on distance that a long RNA gets."""
     if not options.get("max_distance") and (distance := default_max_distance(len(profile))):
         options["max_distance"] = distance
         note(f"pairs are limited to {distance} nt; --max-distance changes that")
-    [(_, result)] = one_by_one(partial(work, **kw), [profile], options)
+    [(_, result)] = one_by_one(partial(work, **method, **kw), [profile], options, method)
     return result
 
 
@@ -149,7 +153,7 @@ def _structure(
         note("drawing the structure in the input file; --predict draws the prediction")
         pairing = profile.structure
     else:
-        pairing = _run(fold, profile, folding.options(), **choice.options()).pairing
+        pairing = _run(fold, profile, folding.options(), choice.options()).pairing
     canvas.draw(draw_structure, profile, pairing)
 
 
@@ -183,7 +187,7 @@ def _arcs(
 
     profile, given = canvas.profile_with(structure)
     span = _span(profile, show)
-    prediction, ensemble = _run(fold_with_ensemble, profile, folding.options(), **choice.options())
+    prediction, ensemble = _run(fold_with_ensemble, profile, folding.options(), choice.options())
     pairing = prediction.pairing if given is None else given
     canvas.draw(plot_arcs, ensemble, profile, structure=pairing, span=span)
 
@@ -201,7 +205,7 @@ def _comparison(
     ] = False,
 ) -> None:
     """The prediction against a reference or another model."""
-    from rnastructure_markov.pipelines.analysis import default_rival, model_label
+    from rnastructure_markov.pipelines.comparison import NamedModel, Rival
     from rnastructure_markov.plots.arcs import plot_comparison
 
     if reference and against:
@@ -210,33 +214,37 @@ def _comparison(
         _refuse_idle_options(folding, choice, "leave out --structure")
     compared = bool(against or not (structure or reference)) and rival_needs_scale(against)
     profile, given = canvas.profile_with(structure, compared)
-    options, model = folding.options(), folding.energy.probing.model
-    rival = against or default_rival(profile, model)
-    if not (reference or rival):
+    options, method = folding.options(), choice.options()
+    model = NamedModel.of(profile, options, folding.energy.probing.model)
+    # Against a given structure, the model that the options describe is the rival.
+    rival = None if reference or (structure and not against) else Rival.of(profile, model, against)
+    if not (reference or rival or structure):
         raise InputError("there is nothing to compare with; give --reference, or --shape")
     if given is not None:
         first, first_label = given, "given"
     else:
-        first = _run(fold, profile, options, **choice.options()).pairing
-        first_label = model_label(profile, model)
+        first, first_label = _run(fold, profile, options, method).pairing, model.label
     if reference:
         second, second_label = _given(profile, reference), "reference"
+    elif rival:
+        second = _run(partial(rival.fold, method=method), profile, options, {})
+        second_label = rival.named.label
     else:
-        # Against a given structure, the model that the options describe is the rival.
-        if against or not structure:
-            options["model"], model = rival, rival
-        second = _run(fold, profile, options, **choice.options()).pairing
-        second_label = model_label(profile, model)
+        second, second_label = _run(fold, profile, options, method).pairing, model.label
     labels = first_label, second_label
     canvas.draw(plot_comparison, profile, first, second, labels=labels, drawing=drawing)
 
 
 @_subcommand
-def _tracks(canvas: Canvas, regions: Regions, folding: Folding, show: ShowOption = None) -> None:
+def _tracks(
+    canvas: Canvas, regions: Regions, choice: Choice, folding: Folding, show: ShowOption = None
+) -> None:
     """A genome's median reactivity, entropy, regions and arcs."""
     from rnastructure_markov.plots.genome import plot_genome
 
     profile = canvas.profile()
     span = _span(profile, show)
-    genome = _run(fold_genome, profile, folding.options(), criteria=regions.criteria())
+    genome = _run(
+        fold_genome, profile, folding.options(), choice.options(), criteria=regions.criteria()
+    )
     canvas.draw(plot_genome, genome, span=span)
