@@ -77,7 +77,7 @@ def command(
     from rnastructure_markov.analysis.benchmarking import COLUMNS, benchmark
     from rnastructure_markov.analysis.cross_validation import Grid
     from rnastructure_markov.analysis.engine import Engine
-    from rnastructure_markov.probing.models import DEFAULT_MODELS
+    from rnastructure_markov.probing.models import DEFAULT_MODEL
 
     if pretrained and (threshold or scale):
         raise InputError("--threshold and --lambda are values to tune; --pretrained tunes nothing")
@@ -87,7 +87,7 @@ def command(
     with progress_bar("Folding") as progress:
         scores = benchmark(
             dataset,
-            model or [DEFAULT_MODELS[rna.reagent] for rna in dataset],
+            model or ["markov" if rna.reagent == "shape" else DEFAULT_MODEL for rna in dataset],
             grid=Grid(threshold or Grid.thresholds, scale or Grid.scales),
             pretrained=pretrained,
             engine=engine,

@@ -5,9 +5,10 @@ from typing import Unpack
 
 import numpy.typing as npt
 
-from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.profile import Profile
 from rnastructure_markov.core.structure import Prediction
+from rnastructure_markov.folding.choices import Choices
 from rnastructure_markov.folding.options import EnergyOptions, check_number, with_shared_help
 from rnastructure_markov.folding.task import Rules, Task
 from rnastructure_markov.probing.penalty import KnotPenalty
@@ -57,7 +58,10 @@ def fold(
     if gamma is not None:
         check_number("gamma", gamma, 0)
     task = Task.prepare(sequence, reactivities, Rules.FOLDING, pseudoknots, **options)
-    method = method or task.model.method
+    method, gamma, pseudoknots, note = Choices.of(task.model, task.span, method, gamma, pseudoknots)
+    if note:
+        warn(note)
+        task = Task.prepare(sequence, reactivities, Rules.FOLDING, pseudoknots, **options)
     decode = None if method == "mfe" else methodcaller("decode", method, gamma)
     if task.pseudoknots:
         from rnastructure_markov.folding.pseudoknots.search import KnotSearch

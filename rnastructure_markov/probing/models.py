@@ -29,7 +29,6 @@ MODEL_KINDS: dict[str, type[ProbingModel]] = {
 }
 NAMED_MODELS = {name: make for cls in MODEL_KINDS.values() for name, make in cls.named().items()}
 DEFAULT_MODEL = "learned"  # with data; `chosen_model` has the whole rule
-DEFAULT_MODELS = dict.fromkeys(REAGENTS, DEFAULT_MODEL)
 
 ModelLike: TypeAlias = str | os.PathLike[str] | ProbingModel
 

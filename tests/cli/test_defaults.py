@@ -135,6 +135,14 @@ def test_a_batch_notes_an_rna_too_long_for_the_default(rna, monkeypatch):
     assert choices_for(rna, {}, "mea", None, True) == ("mea", 2, True, None)
 
 
+def test_an_rna_too_long_for_the_default_still_folds(rna, monkeypatch):
+    monkeypatch.setattr(choices, "WIDEST_BY_DEFAULT", 100)
+    with pytest.warns(rm.InputWarning, match="--max-distance 600"):
+        assert rm.fold(rna) == rm.fold(rna, **NESTED)
+    outcome = rnamarkov("fold", *PROBED)
+    assert outcome.status == 0 and "--max-distance 600" in outcome.err
+
+
 def write_dms(rna, path, at_g_and_u):
     marked = np.isin(list(rna.sequence), ["A", "C"])
     values = np.where(marked, rna.reactivities, at_g_and_u)
