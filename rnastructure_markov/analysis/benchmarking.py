@@ -8,17 +8,20 @@ import pandas as pd
 
 from rnastructure_markov.analysis.cross_validation import Choice, Grid, choose_models
 from rnastructure_markov.analysis.engine import Engine
+from rnastructure_markov.analysis.held_out import held_out
 from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.core.statistics import bootstrap_interval, signed_rank_p
 from rnastructure_markov.core.structure import Structure
-from rnastructure_markov.datasets.records import Dataset, ReferenceRna, check_reagents
+from rnastructure_markov.datasets.records import Dataset, ReferenceRna, check_reagents, family_folds
 from rnastructure_markov.interpret.scoring import score
+from rnastructure_markov.probing.learned import NetworkModel
 from rnastructure_markov.probing.models import NAMED_MODELS, adjust_model, as_markov, resolve_model
 from rnastructure_markov.probing.terms import ProbingModel
 
 COLUMNS = ["flexible", "exact", "flexible_nested", "exact_nested"]
 BASELINE = "deigan"
+FOLDS = 5
 PAPER_MODELS = (
     *("none", "deigan", "markov", "dropend", "combined", "stacks-only", "likelihood-ratio"),
     *("markov+pu", "dropend+pu", "combined+pu"),
@@ -32,6 +35,7 @@ class Benchmark:
     rnas: pd.DataFrame  # a row for each model and RNA, with the predicted structure
     choices: Mapping[str, Mapping[str, Choice]]  # by cross-validated model, and held-out family
     seed: int = 0
+    retrained: tuple[str, ...] = ()  # the learned models that were cross-validated
 
     @cached_property
     def families(self) -> pd.DataFrame:
@@ -41,7 +45,7 @@ class Benchmark:
     def summary(self) -> pd.DataFrame:
         """A row for each model. Only a `cross_validated` one was trained here."""
         means = self.families.groupby("model", sort=False)[COLUMNS].mean().reset_index()
-        return means.assign(cross_validated=means["model"].isin(list(self.choices)))
+        return means.assign(cross_validated=means["model"].isin([*self.choices, *self.retrained]))
 
     @cached_property
     def parameters(self) -> pd.DataFrame:
@@ -97,7 +101,8 @@ def benchmark(
             PU scheme) or "+tetraloop"; "all" is the paper's models.
         grid: The `Grid` of λ and t to choose from.
         pretrained: Use the models as they are. Otherwise a Markov model's tables, λ and t come from
-            the other families alone.
+            the other families alone, and so do the learned model's profile network and
+            pseudoknot penalty, in five folds. Each model predicts with its own defaults.
         engine: An `Engine`, to say what folds and where.
         seed: Of the bootstrap intervals.
         progress: A function that is given the fraction done.
@@ -137,23 +142,29 @@ def benchmark(
                 "families that it was fitted on, which its file lists"
             )
     templates = {name: markov for name, m in models.items() if (markov := as_markov(m))}
+    learned = {
+        name: m for name, m in models.items() if isinstance(m, NetworkModel) and not pretrained
+    }
     choices, tuning = {}, 0.0
-    if templates and not pretrained:
+    if (templates or learned) and not pretrained:
         if len(dataset) > 1 and all(rna.family == rna.name for rna in dataset):
             warn(
                 "each RNA is a family of its own; if any are related, training on one flatters "
                 "the score of the other, so group them in families.tsv"
             )
-        tuning = 0.97
+        tuning = 0.9 if learned else 0.97
+    between = tuning * len(templates) / max(len(templates) + len(learned), 1)
+    if templates and not pretrained:
         choices = choose_models(
-            dataset, templates, grid or Grid(), engine, stage(progress, 0, tuning)
+            dataset, templates, grid or Grid(), engine, stage(progress, 0, between)
         )
+    fitted: dict[tuple[str, str], ProbingModel] = {
+        (name, family): c.model for name in choices for family, c in choices[name].items()
+    }
+    fitted |= _retrain(dataset, learned, engine, stage(progress, between, tuning))
 
     cases = [(name, rna) for name in models for rna in dataset]
-    jobs = (
-        (rna, [choices[name][rna.family].model if name in choices else models[name]])
-        for name, rna in cases
-    )
+    jobs = ((rna, [fitted.get((name, rna.family), models[name])]) for name, rna in cases)
     rows = []
     for (structure,), (name, rna) in zip(engine.fold_all(jobs), cases, strict=True):
         rows.append(
@@ -162,7 +173,24 @@ def benchmark(
             | {"structure": structure.dot_bracket}
         )
         stage(progress, tuning, 1)(len(rows) / len(cases))
-    return Benchmark(pd.DataFrame(rows), choices, seed)
+    return Benchmark(pd.DataFrame(rows), choices, seed, tuple(learned))
+
+
+def _retrain(
+    dataset: Dataset, models: Mapping[str, NetworkModel], engine: Engine, progress: Progress
+) -> dict[tuple[str, str], ProbingModel]:
+    """By name and family, the model as trained without that family's fold."""
+    fitted: dict[tuple[str, str], ProbingModel] = {}
+    for name, model in models.items():
+        if len(folds := family_folds(dataset, FOLDS)) < 2:
+            raise InputError(
+                f"cross-validating {name} needs two unrelated families or more; "
+                "--pretrained scores the model as it is"
+            )
+        for rna, each in held_out(model, dataset, folds, threads=engine.threads):
+            fitted[name, rna.family] = each.model
+            progress(len(fitted) / len(models) / len(dataset.families))
+    return fitted
 
 
 def f1_columns(predicted: Structure, rna: ReferenceRna) -> dict[str, float]:

@@ -22,6 +22,7 @@ from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.execution.pool import stop_if_cancelled
 from rnastructure_markov.execution.tasks import room_for, task_options
 from rnastructure_markov.folding.external import ExternalFold, ExternalFoldError
+from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.probing.models import as_markov
 from rnastructure_markov.probing.paid_terms import times_paid
@@ -57,7 +58,7 @@ class Engine:
     scheduler: str | None = None
 
     def fold_all(self, jobs: Iterable[Job]) -> Iterator[list[Structure]]:
-        """For each job in order, yield its RNA's minimum-energy structure under each model."""
+        """For each job in order, yield its RNA's structure under each model's defaults."""
         return ordered_map(self._fold, jobs, threads=self.threads, scheduler=self.scheduler)
 
     def _fold(self, job: Job) -> list[Structure]:
@@ -67,10 +68,14 @@ class Engine:
         options = task_options({"reagent": rna.reagent})
         structures: list[Structure] = []
         for _, alike in groupby(models, key=_likeness):
-            tasks = [
-                Task.prepare(rna.sequence, rna.reactivities, **options | {"model": model})
-                for model in alike
-            ]
+            chosen = [options | {"model": model} for model in alike]
+            tasks = [Task.prepare(rna.sequence, rna.reactivities, **each) for each in chosen]
+            if tasks[0].model.method != "mfe":
+                with room_for("partition", rna.sequence, options):
+                    structures += [
+                        fold(rna.sequence, rna.reactivities, **each).pairing for each in chosen
+                    ]
+                continue
             with room_for("fold", rna.sequence, options):
                 structures += fold_alike(tasks, structures[-1] if structures else None)
         return structures

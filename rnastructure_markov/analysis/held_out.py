@@ -7,15 +7,17 @@ from dataclasses import dataclass, replace
 from rnastructure_markov.analysis.knot_training import (
     KnotExample,
     fit_penalty,
-    knot_example,
-    knot_search,
+    knot_examples,
 )
 from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.analysis.training import train_tables
+from rnastructure_markov.core.errors import InputError
+from rnastructure_markov.core.profile import taken_as
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
-from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.probing.learned import NetworkModel
+from rnastructure_markov.probing.linear import LearnedModel
 from rnastructure_markov.probing.models import as_markov, resolve_model
 from rnastructure_markov.probing.penalty import KnotPenalty
 from rnastructure_markov.probing.terms import ProbingModel
@@ -25,10 +27,10 @@ KNOTS = "pseudoknots"
 
 @dataclass(frozen=True)
 class Fitted:
-    """A model, and its pseudoknot penalty if that was asked for."""
+    """A model, and its pseudoknot penalty if that was asked for. True is the model's own."""
 
     model: ProbingModel
-    penalty: KnotPenalty | None = None
+    penalty: KnotPenalty | bool | None = None
 
     def predict(self, rna: ReferenceRna, decoder: str) -> tuple[Structure, float]:
         """The structure by a method of `fold`, or by KNOTS, and its seconds of CPU."""
@@ -49,15 +51,20 @@ class Fitted:
 
 def refitted(model: ProbingModel, training: Dataset, threads: int | None = None) -> ProbingModel:
     """Replace all that a model has learned from data. A Markov model keeps its λ and t."""
-    if model.kind == "learned":
-        return train_learned(training, threads=threads)
+    if isinstance(model, NetworkModel):
+        # The reagents of the RNAs that are left out may be missing from the others.
+        return replace(
+            train_learned(training, base=model, threads=threads), reagents=model.reagents
+        )
+    if isinstance(model, LearnedModel):
+        raise InputError("learned-1 can't be fitted again, so no family can be held out of it")
     if markov := as_markov(model):
         return replace(markov, tables=train_tables(training, [markov.threshold]))
     return model
 
 
 def held_out(
-    name: str,
+    name: str | ProbingModel,
     dataset: Dataset,
     folds: Sequence[Sequence[str]],
     *,
@@ -66,14 +73,19 @@ def held_out(
 ) -> Iterator[tuple[ReferenceRna, Fitted]]:
     """Yield each RNA that the model takes, with the model as fitted without the RNA's fold."""
     template = resolve_model(name)
-    usable = Dataset(rna for rna in dataset if rna.reagent in template.reagents)
+    usable = Dataset(
+        rna for rna in dataset if taken_as(rna.reagent, template.reagents) in template.reagents
+    )
     # A model that learns nothing has the same pseudoknot candidates in every fold.
     reusable: dict[str, KnotExample] = {}
     for families in folds:
         training = usable.without(*families)
         model = refitted(template, training, threads)
-        examples = reusable if model is template else {}
-        penalty = _penalty(model, training, examples, threads) if knots else None
+        penalty: KnotPenalty | bool | None = None
+        if knots and isinstance(model, NetworkModel):
+            penalty = True
+        elif knots:
+            penalty = _penalty(model, training, reusable if model is template else {}, threads)
         yield from ((rna, Fitted(model, penalty)) for rna in usable if rna.family in families)
 
 
@@ -81,10 +93,8 @@ def _penalty(
     model: ProbingModel, training: Dataset, examples: dict[str, KnotExample], threads: int | None
 ) -> KnotPenalty:
     """Adds what it computes to `examples`."""
-
-    def example(rna: ReferenceRna) -> tuple[str, KnotExample]:
-        return rna.name, knot_example(rna, knot_search(rna, model=model, threads=1))
-
     missing = [rna for rna in training if rna.name not in examples]
-    examples.update(ordered_map(example, missing, threads=threads))
+    examples.update(
+        zip((rna.name for rna in missing), knot_examples(missing, model, threads), strict=True)
+    )
     return fit_penalty([examples[rna.name] for rna in training])

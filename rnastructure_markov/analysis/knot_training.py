@@ -11,11 +11,13 @@ from rnastructure_markov.core.arrays import BoolArray, FloatArray
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna
+from rnastructure_markov.execution.mapping import ordered_map
 from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.pseudoknots.search import KnotSearch
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.interpret.scoring import score
 from rnastructure_markov.probing.penalty import KnotPenalty
+from rnastructure_markov.probing.terms import ProbingModel
 
 RIDGES = (0.5, 2.0, 8.0)
 # kcal/mol added to every helix. The likelihood alone is lenient: it strains to reach real knots
@@ -74,6 +76,15 @@ def knot_example(rna: ReferenceRna, search: KnotSearch) -> KnotExample:
         np.array([score(each.layers.structure, rna.reference).f1 for each in energies]),
         np.array(invented),
     )
+
+
+def knot_examples(
+    rnas: Iterable[ReferenceRna], model: ProbingModel | str, threads: int | None
+) -> list[KnotExample]:
+    def example(rna: ReferenceRna) -> KnotExample:
+        return knot_example(rna, knot_search(rna, model=model, threads=1))
+
+    return list(ordered_map(example, rnas, threads=threads))
 
 
 def crossing_pairs(structure: Structure) -> set[tuple[int, int]]:

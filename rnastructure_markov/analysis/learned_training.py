@@ -1,88 +1,138 @@
-"""Fitting the learned model by regularised conditional likelihood; see docs/learned.md."""
+"""Training the learned model; see docs/learned.md."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from itertools import product
+from dataclasses import replace
+from itertools import groupby, islice
+from operator import attrgetter
 
 import numpy as np
 
-from rnastructure_markov.analysis.learned_design import SPREADS, Example, Slope, as_weights, blended
+from rnastructure_markov.analysis.knot_training import fit_penalty, knot_examples
+from rnastructure_markov.analysis.likelihood import Target
+from rnastructure_markov.analysis.network_fitting import Example, fit_network
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
-from rnastructure_markov.core.progress import Progress, no_progress, stage
-from rnastructure_markov.datasets.records import ReferenceRna
+from rnastructure_markov.core.progress import Progress, no_progress
+from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.datasets.records import ReferenceRna, shuffled
+from rnastructure_markov.datasets.structures import KnownStructure
 from rnastructure_markov.execution.mapping import ordered_map
-from rnastructure_markov.probing.linear import REAGENTS, LearnedModel
+from rnastructure_markov.probing.learned import REAGENTS, NetworkModel, shipped_learned
+from rnastructure_markov.probing.learned_features import (
+    PROFILE_FEATURES,
+    profile_features,
+    sequence_features,
+)
 from rnastructure_markov.probing.linear_features import usable_values
+from rnastructure_markov.probing.network import Network
+from rnastructure_markov.probing.penalty import KnotPenalty
+from rnastructure_markov.probing.terms import ROWS
 
-# Structures drawn for each RNA in each Newton step. The last step decides the precision.
-SAMPLES = (*[16] * 7, 96)
-# Factors on the weights that read reactivities. The first wins ties.
-GAINS = (1.0, 0.8, 1.25)
-# With few RNAs, each needs more samples for the Hessian to be of full rank.
-_FEWEST_DRAWS = 1000
-# Far from the optimum, a step may change the ensembles by this many standard deviations.
-_LONGEST_STEP = 1.5
-_DAMPING = 0.8
-_USUAL_LENGTH = 150
+# The networks and Deigan's term go wrong on different RNAs, so the two are blended.
+FITTED_SHARE, DEIGAN_SHARE = 0.75, 0.3
+TEMPERING = 2.2
+_SEQUENCE_UNITS, _SEQUENCE_STEPS = 8, 1600
+# Several networks are averaged. Few profiles get few steps, or they would be learned by heart.
+_PROFILE_UNITS, _PROFILE_STEPS, _STEPS_A_PROFILE = (16, 8), 600, 4
+# How far each kind of reference is trusted. Folding programs made the "predicted" ones.
+_EVIDENCE = {"3d": 4.0, "published": 2.0, "pdb": 1.5, "predicted": 0.4, "bpRNA_NF15": 0.2}
+_TRUSTED = 1.0
+# The knot search is costly, so the penalty is fitted on a part of the RNAs.
+_LONGEST_FOR_KNOTS, _KNOT_PROFILES_A_FAMILY = 450, 6
+_FEWEST_KNOT_FAMILIES = 10
 _SAME_PROFILE = 0.97  # correlation
 
 
-@dataclass(frozen=True)
-class _Quadratic:
-    """The objective near `centre`."""
+def train_sequence(
+    structures: Iterable[KnownStructure], *, threads: int | None = None
+) -> NetworkModel:
+    """The first stage: a model that corrects Turner's energies, and ignores reactivities."""
+    known = sorted((s for s in structures if s.evidence in _EVIDENCE), key=attrgetter("family"))
+    sizes = Counter(each.family for each in known)
+    weights = [
+        _EVIDENCE[s.evidence] * min(sizes[s.family], 8) ** 0.3 / sizes[s.family] for s in known
+    ]
 
-    centre: FloatArray
-    gradient: FloatArray
-    hessian: FloatArray
+    def example(k: int) -> Example:
+        sequence = known[k].sequence
+        target = Target.of(sequence, Structure.from_dot_bracket(known[k].dot_bracket))
+        return Example(target, sequence_features(sequence), np.zeros((len(sequence), ROWS), "f"))
 
-    def adding(self, slopes: Sequence[Slope], sign: int = 1) -> "_Quadratic":
-        roots = np.concatenate([slope.roots for slope in slopes])
-        gradient = self.gradient + sign * sum(slope.gradient for slope in slopes)
-        return _Quadratic(self.centre, gradient, self.hessian + sign * roots.T @ roots)
-
-    def descend(self, total_weight: float, damping: float = 1.0) -> FloatArray:
-        step = np.linalg.solve(self.hessian, self.gradient)
-        length = float(np.sqrt(abs(step @ self.gradient) / total_weight))
-        lower: FloatArray = self.centre - step * min(damping, _LONGEST_STEP / (length + 1e-9))
-        return lower
+    network = fit_network(example, weights, _SEQUENCE_UNITS, _SEQUENCE_STEPS, seed=0)
+    model = NetworkModel(
+        Network.blend([network], FITTED_SHARE),
+        Network.start(PROFILE_FEATURES, 1, ROWS, 0),
+        0.0,
+        TEMPERING,
+        KnotPenalty(),
+        KnotPenalty(),
+        training={"structures": len(known), "structure_families": len(sizes)},
+    )
+    trusted = (each for each in known if _EVIDENCE[each.evidence] >= _TRUSTED)
+    rnas = [next(same).as_reference() for _, same in groupby(trusted, attrgetter("family"))]
+    decoys = [shuffled(rna, seed) for seed, rna in enumerate(rnas[::3])]
+    penalty = fit_penalty(knot_examples([*rnas, *decoys], model, threads))
+    return replace(model, penalty=penalty, unprobed_penalty=penalty)
 
 
 def train_learned(
-    rnas: Iterable[ReferenceRna], *, threads: int | None = None, progress: Progress = no_progress
-) -> LearnedModel:
-    """Fit a model for the reagents of these RNAs. Nothing else enters it, and it is repeatable."""
-    examples = _examples(list(rnas))
-    total_weight = sum(example.weight for example in examples)
-    values = np.zeros(len(SPREADS))
-    for step, samples in enumerate(SAMPLES):
-        slopes = _slopes(examples, values, samples, step, threads)
-        objective = _Quadratic(values, values / SPREADS**2, np.diag(SPREADS**-2)).adding(slopes)
-        values = objective.descend(total_weight, _DAMPING)
-        progress(0.8 * (step + 1) / len(SAMPLES))
-    gain = _choose_gain(examples, objective, slopes, threads, stage(progress, 0.8, 1))
-    reagents = [r for r in REAGENTS if any(example.rna.reagent == r for example in examples)]
-    training = {
-        "profiles": len(examples),
-        "nucleotides": sum(len(example.rna) for example in examples),
-        "gain": gain,
-        "families": sorted({example.rna.family for example in examples}),
-    }
-    return LearnedModel(as_weights(blended(values, gain), reagents), training, reagents[0])
+    rnas: Iterable[ReferenceRna],
+    *,
+    base: NetworkModel | None = None,
+    threads: int | None = None,
+    progress: Progress = no_progress,
+) -> NetworkModel:
+    """Fit all that reads reactivities, for the reagents of these RNAs. It is repeatable.
 
-
-def _examples(rnas: Sequence[ReferenceRna]) -> list[Example]:
-    """Large families and long RNAs count for more, but less than in proportion."""
-    distinct = list(_distinct_profiles(rnas))
-    if not any(rna.nested.pairs for rna in distinct):
+    Of `base`, by default the shipped model, only what came from structures without probing is kept.
+    """
+    base, rnas = base or shipped_learned(), list(rnas)
+    examples = dict(_examples(rnas, base.sequence))
+    if not examples:
         names = ", ".join(rna.name for rna in rnas)
         raise InputError(f"nothing to train on in {names}: no RNA has both reactivities and pairs")
-    sizes = Counter(rna.family for rna in distinct)
-    return [
-        Example.of(rna, sizes[rna.family] ** -0.5 * (len(rna) / _USUAL_LENGTH) ** -0.3)
-        for rna in distinct
-    ]
+    # Large families and long RNAs count for more, but less than in proportion.
+    sizes = Counter(rna.family for rna in examples)
+    weights = [sizes[rna.family] ** -0.6 * len(rna) ** 0.25 for rna in examples]
+    listed, steps = list(examples.values()), min(_PROFILE_STEPS, _STEPS_A_PROFILE * len(examples))
+
+    def fit(seed: int) -> Network:
+        return fit_network(listed.__getitem__, weights, _PROFILE_UNITS[seed], steps, seed)
+
+    networks = []
+    for network in ordered_map(fit, range(len(_PROFILE_UNITS)), threads=threads):
+        networks.append(network)
+        progress(0.6 * len(networks) / len(_PROFILE_UNITS))
+    reagents = tuple(r for r in REAGENTS if any(rna.reagent == r for rna in examples))
+    training = {k: v for k, v in base.training.items() if k.startswith("structure")} | {
+        "profiles": len(examples),
+        "nucleotides": sum(map(len, examples)),
+        "families": sorted(sizes),
+    }
+    model = replace(
+        base,
+        profile=Network.blend(networks, FITTED_SHARE),
+        deigan=DEIGAN_SHARE,
+        penalty=base.unprobed_penalty,
+        reagents=reagents,
+        training=training,
+        reagent=reagents[0],
+    )
+    if len(sizes) >= _FEWEST_KNOT_FAMILIES and (chosen := list(_for_knots(list(examples)))):
+        model = replace(model, penalty=fit_penalty(knot_examples(chosen, model, threads)))
+    progress(1.0)
+    return model
+
+
+def _examples(
+    rnas: Sequence[ReferenceRna], corrections: Network
+) -> Iterator[tuple[ReferenceRna, Example]]:
+    for rna in _distinct_profiles(rnas):
+        features = profile_features(rna.sequence, rna.reactivities, rna.reagent)
+        if features and rna.nested.pairs:
+            fixed = corrections(sequence_features(rna.sequence)) / np.float32(FITTED_SHARE)
+            yield rna, Example(Target.of(rna.sequence, rna.reference), features.matrix, fixed)
 
 
 def _distinct_profiles(rnas: Iterable[ReferenceRna]) -> Iterator[ReferenceRna]:
@@ -98,41 +148,8 @@ def _distinct_profiles(rnas: Iterable[ReferenceRna]) -> Iterator[ReferenceRna]:
                 yield rna
 
 
-def _slopes(
-    examples: Sequence[Example], values: FloatArray, samples: int, step: int, threads: int | None
-) -> list[Slope]:
-    samples = max(samples, _FEWEST_DRAWS // len(examples))
-    return list(
-        ordered_map(
-            lambda k: examples[k].slope(values, samples, seed=k * len(SAMPLES) + step),
-            range(len(examples)),
-            threads=threads,
-        )
-    )
-
-
-def _choose_gain(
-    examples: Sequence[Example],
-    objective: _Quadratic,
-    slopes: Sequence[Slope],
-    threads: int | None,
-    progress: Progress,
-) -> float:
-    """The gain with the best F1 when each family is left out, by one Newton step from the fit."""
-    families: dict[str, list[Slope]] = {}
-    for example, slope in zip(examples, slopes, strict=True):
-        families.setdefault(example.rna.family, []).append(slope)
-    if len(families) < 2:
-        return GAINS[0]
-    total_weight = sum(example.weight for example in examples)
-    without = {f: objective.adding(own, -1).descend(total_weight) for f, own in families.items()}
-
-    def weighted_f1(trial: tuple[float, Example]) -> float:
-        gain, example = trial
-        return example.weight * example.f1(blended(without[example.rna.family], gain))
-
-    scores = []
-    for value in ordered_map(weighted_f1, product(GAINS, examples), threads=threads):
-        scores.append(value)
-        progress(len(scores) / len(GAINS) / len(examples))
-    return GAINS[np.reshape(scores, (len(GAINS), -1)).sum(axis=1).argmax()]
+def _for_knots(rnas: Sequence[ReferenceRna]) -> Iterator[ReferenceRna]:
+    short = (rnas[k] for k in np.random.default_rng(0).permutation(len(rnas)))
+    chosen = sorted((r for r in short if len(r) <= _LONGEST_FOR_KNOTS), key=attrgetter("family"))
+    for _, same in groupby(chosen, attrgetter("family")):
+        yield from islice(same, _KNOT_PROFILES_A_FAMILY)

@@ -19,6 +19,7 @@ from rnastructure_markov.formats.dot_bracket import is_structure_line
 from rnastructure_markov.formats.families import read_families
 from rnastructure_markov.formats.records import Record, structures_in
 from rnastructure_markov.formats.registry import read_records
+from rnastructure_markov.formats.shape import read_shape
 from rnastructure_markov.formats.source import Source
 from rnastructure_markov.inputs.loading import Reporter
 from rnastructure_markov.inputs.options import Reading
@@ -236,21 +237,25 @@ def _match_families(
     return families
 
 
-def load_collection(folder: str | os.PathLike[str]) -> Dataset:
+def load_collection(folder: str | os.PathLike[str], *further: str) -> Dataset:
     """Read several datasets under one folder, whose families.tsv names each RNA as FOLDER/NAME.
 
-    Profiles stay as published; reagents are told.
+    `further` are subfolders with a table of their own. Profiles stay as published, and reagents are
+    told. A NAME.dms4 file is a profile of its own.
     """
-    table = Path(folder, FAMILIES_FILE)
-    parts = dict.fromkeys(PurePosixPath(name).parent for name in read_families(table))
-    return Dataset(
-        replace(
-            rna,
-            name=str(part / rna.name),
-            reagent="dms"
-            if likely_reagent(rna.sequence, rna.reactivities) is Likely.DMS
-            else "shape",
-        )
-        for part in parts
-        for rna in load_dataset(Path(folder, part), families=table)
-    )
+    rnas = []
+    for root in ("", *further):
+        table = Path(folder, root, FAMILIES_FILE)
+        for part in dict.fromkeys(
+            PurePosixPath(root, name).parent for name in read_families(table)
+        ):
+            for rna in load_dataset(Path(folder, part), families=table, any_scale=True):
+                is_dms = likely_reagent(rna.sequence, rna.reactivities) is Likely.DMS
+                name = str(part / rna.name)
+                rnas.append(replace(rna, name=name, reagent="dms" if is_dms else "shape"))
+                if (path := Path(folder, f"{name}.dms4")).exists():
+                    values = read_shape(path, len(rna))
+                    rnas.append(
+                        replace(rna, name=f"{name}.dms4", reactivities=values, reagent="dms4")
+                    )
+    return Dataset(rnas)

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError, naming
 from rnastructure_markov.core.profile import as_reactivities, taken_as
@@ -114,10 +116,30 @@ def check_reagents(dataset: Dataset, accepted: tuple[str, ...], user: str) -> No
             raise InputError(f"{rna.name} has {reagent.upper()} data, which {user} doesn't take")
 
 
+def shuffled(rna: ReferenceRna, seed: int) -> ReferenceRna:
+    """A decoy with no known pairs. Each letter keeps its reactivity."""
+    order = np.random.default_rng(seed).permutation(len(rna))
+    letters, empty = (
+        "".join(rna.sequence[k] for k in order),
+        Structure.from_dot_bracket("." * len(rna)),
+    )
+    name = f"{rna.name}, shuffled {seed}"
+    return ReferenceRna(
+        name, rna.family, letters, rna.reactivities[order], empty, empty, rna.reagent
+    )
+
+
+def kin(family: str) -> str:
+    """The domains of a ribosomal RNA are families, and all are homologous to the whole."""
+    return family[:3] if family.startswith(("16S_", "23S_")) else family
+
+
 def family_folds(dataset: Dataset, count: int) -> list[list[str]]:
     """Deal the families into folds of similar size, by their RNAs' number and length alone."""
-    sizes = {f: sum(len(rna) ** 0.5 for rna in dataset.only(f)) for f in dataset.families}
+    sizes: dict[str, float] = {}
+    for rna in sorted(dataset, key=lambda rna: rna.family):
+        sizes[kin(rna.family)] = sizes.get(kin(rna.family), 0) + len(rna) ** 0.5
     folds: list[list[str]] = [[] for _ in range(min(count, len(sizes)))]
     for family in sorted(sizes, key=lambda family: -sizes[family]):
         min(folds, key=lambda fold: sum(sizes[member] for member in fold)).append(family)
-    return folds
+    return [[family for family in dataset.families if kin(family) in fold] for fold in folds]

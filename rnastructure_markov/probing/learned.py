@@ -56,7 +56,7 @@ class NetworkModel(ProbingModel):
 
     @classmethod
     def named(cls) -> Mapping[str, Callable[[], ProbingModel]]:
-        return {"learned": lambda: cls.from_dict(read_model_file(SHIPPED_LEARNED))}
+        return {"learned": shipped_learned}
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
@@ -103,4 +103,12 @@ class NetworkModel(ProbingModel):
     def knot_penalty(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
     ) -> KnotPenalty:
-        return self.unprobed_penalty if np.isnan(reactivities).all() else self.penalty
+        """A profile that looks like noise is no reason to be bolder than without one."""
+        features = profile_features(sequence, reactivities, self.reagent)
+        trust = features.trust if features else 0.0
+        both = zip(self.penalty, self.unprobed_penalty, strict=True)
+        return KnotPenalty(*(trust * probed + (1 - trust) * alone for probed, alone in both))
+
+
+def shipped_learned() -> NetworkModel:
+    return NetworkModel.from_dict(read_model_file(SHIPPED_LEARNED))

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from command_line import rnamarkov
 from reference_sets import random_structure, rna_of, simulated_dataset
+from rnastructure_markov.analysis.learned_design import SPREADS, Example, as_weights
 
 import rnastructure_markov as rm
 from rnastructure_markov.analysis import learned_design
 from rnastructure_markov.analysis.held_out import KNOTS, held_out
-from rnastructure_markov.analysis.learned_design import SPREADS, Example, as_weights
 from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
