@@ -67,6 +67,37 @@ def test_a_region_folds_as_the_command_folds_it(tmp_path):
     assert best.structure[5:7] == ".." and best != rm.fold(rna)
 
 
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"pairs": [(1000, 1003)]}, "GA pair 1001-1004 is not"),
+        ({"pairs": [(1000, 1009), (1000, 1008)]}, "1001 pairs with both 1010 and 1009"),
+        ({"pairs": [(1000, 1007), (1001, 1009)]}, "pair (1001-1008|1002-1010) crosses"),
+        ({"pairs": [(1000, 1009)], "forbidden": [(1000, 1009)]}, "pair 1001-1010 is both"),
+        ({"pairs": [(1006, 1003)]}, "AU pair 1004-1007 encloses"),
+        ({"wobble": [1003]}, "position 1004 must be a U"),
+    ],
+)
+def test_a_constraint_is_refused_by_the_profiles_numbers(fields, message):
+    rna = rm.Profile("part", "GGGAAAUCCC", start=1001)
+    with pytest.raises(rm.ConstraintError, match=message):
+        rm.fold(rna, constraints=rm.Constraints(**fields))
+
+
+def test_a_broken_constraint_is_named_by_the_profiles_numbers():
+    rna = rm.Profile("part", "GGGAAAUCCC", start=1001)
+    with pytest.raises(rm.ConstraintError, match=r"position 1002$"):
+        rm.evaluate(rna, "(((....)))", constraints=rm.Constraints(unpaired=[1001]))
+
+
+@pytest.mark.parametrize("command", ["fold", "partition", "support", "genome", "analyze"])
+@pytest.mark.parametrize("text", ["Pairs:\n16 18\n-1 -1\n", ".....(.)" + "." * 92])
+def test_a_command_refuses_a_constraint_by_the_users_numbers(tmp_path, command, text):
+    (path := tmp_path / "rna.con").write_text(text)
+    options = ("--region", "11-110", "--constraints", path, "-o", tmp_path / "out")
+    assert "pair 16-18" in rnamarkov(command, *ARGUMENTS, *options).err
+
+
 def test_support_takes_the_standard_errors():
     rna = replace(DMS, standard_errors=np.full(len(DMS), 0.1))
     assert rm.helix_support(rna, replicates=1).assumed_errors == 0

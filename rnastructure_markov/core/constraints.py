@@ -56,6 +56,13 @@ class Constraints:
 
 
 @dataclass(frozen=True, kw_only=True)
+class PlacedConstraints(Constraints):
+    """Constraints by index into a profile whose numbering, which messages use, is from `start`."""
+
+    start: int
+
+
+@dataclass(frozen=True, kw_only=True)
 class MarkedConstraints(Constraints):
     """Constraints that were written as one mark a nucleotide, and so fit only one RNA."""
 

@@ -40,17 +40,19 @@ class Structure:
     known_nested: bool = False  # by where it comes from, which spares checking that no pairs cross
 
     @classmethod
-    def from_pairs(cls, length: int, pairs: Iterable[tuple[int, int]]) -> Self:
-        """Build a structure from 0-based pairs."""
+    def from_pairs(cls, length: int, pairs: Iterable[tuple[int, int]], start: int = 1) -> Self:
+        """Build a structure from 0-based pairs. Messages number the nucleotides from `start`."""
         partners = [UNPAIRED] * length
         for i, j in pairs:
             if i == j or not (0 <= i < length and 0 <= j < length):
-                raise InputError(f"{i + 1}-{j + 1} is not a pair within {length} nucleotides")
+                raise InputError(
+                    f"{i + start}-{j + start} is not a pair within {length} nucleotides"
+                )
             for position, partner in ((i, j), (j, i)):
                 if partners[position] not in (UNPAIRED, partner):
                     raise InputError(
-                        f"position {position + 1} pairs with both "
-                        f"{partners[position] + 1} and {partner + 1}"
+                        f"position {position + start} pairs with both "
+                        f"{partners[position] + start} and {partner + start}"
                     )
                 partners[position] = partner
         return cls(np.array(partners, dtype=np.int32))

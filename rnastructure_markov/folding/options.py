@@ -11,7 +11,7 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import FloatArray
-from rnastructure_markov.core.constraints import Constraints
+from rnastructure_markov.core.constraints import Constraints, PlacedConstraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.profile import Profile, as_profile, chemical_of, reagent_of
 from rnastructure_markov.folding.parameters import ZERO_CELSIUS
@@ -103,8 +103,7 @@ def unpack(
             )
     if rna.case_matters:
         options["lowercase_unpaired"] = True
-    # Dot-bracket marks, a subclass, lie on the nucleotides however those are numbered.
-    if rna.start != 1 and type(constraints := options.get("constraints")) is Constraints:
+    if rna.start != 1 and isinstance(constraints := options.get("constraints"), Constraints):
         options["constraints"] = _renumbered(constraints, rna)
     return rna.sequence, rna.reactivities
 
@@ -120,23 +119,27 @@ def chosen_model(options: EnergyOptions, reactivities: FloatArray | None) -> Mod
     return DEFAULT_MODEL
 
 
-def _renumbered(constraints: Constraints, profile: Profile) -> Constraints:
+def _renumbered(constraints: Constraints, profile: Profile) -> PlacedConstraints:
     """Constraints count as the input does, which may start past 1, as a region does."""
+    # Those of a subclass, such as dot-bracket marks, lie on the nucleotides whatever their numbers.
+    shift = profile.start - 1 if type(constraints) is Constraints else 0
+    constraints = constraints.fitted_to(profile.sequence)
 
     def index(position: int) -> int:
-        if not 0 <= (within := position + 1 - profile.start) < len(profile):
+        if not 0 <= (within := position - shift) < len(profile):
             raise ConstraintError(
                 f"the constraint at position {position + 1} is outside the sequence, which runs "
                 f"from {profile.start} to {profile.start + len(profile) - 1}"
             )
         return within
 
-    return Constraints(
+    return PlacedConstraints(
         unpaired=[index(k) for k in constraints.unpaired],
         paired=[index(k) for k in constraints.paired],
         pairs=[(index(i), index(j)) for i, j in constraints.pairs],
         forbidden=[(index(i), index(j)) for i, j in constraints.forbidden],
         wobble=[index(k) for k in constraints.wobble],
+        start=profile.start,
     )
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import numpy.typing as npt
 
 from rnastructure_markov.core.arrays import IndexArray
-from rnastructure_markov.core.constraints import Constraints
+from rnastructure_markov.core.constraints import Constraints, PlacedConstraints
 from rnastructure_markov.core.errors import ConstraintError, InputError
 from rnastructure_markov.core.sequence import CAN_PAIR, LETTERS, G, U
 from rnastructure_markov.core.structure import UNPAIRED, Structure
@@ -28,6 +28,7 @@ class Restrictions:
     partners: IndexArray
     demands: Codes
     forbidden: list[tuple[int, int]] = field(default_factory=list)
+    start: int = 1  # the first nucleotide's number in messages
 
     @classmethod
     def none(cls, length: int) -> Self:
@@ -46,15 +47,16 @@ class Restrictions:
         With `crossing`, forced pairs may cross. Set those aside before folding.
         """
         length = len(codes)
+        start = constraints.start if isinstance(constraints, PlacedConstraints) else 1
         _check_positions(constraints, length)
         try:
-            forced = Structure.from_pairs(length, constraints.pairs)
-            check_pairs(forced, codes, span)
+            forced = Structure.from_pairs(length, constraints.pairs, start)
+            check_pairs(forced, codes, span, start)
         except InputError as error:
             raise ConstraintError(f"a forced pair is impossible: {error}") from None
         if not (crossing or forced.is_nested):
             i, j = forced.layers[1][0]
-            raise ConstraintError(f"the forced pair {i + 1}-{j + 1} crosses another")
+            raise ConstraintError(f"the forced pair {i + start}-{j + start} crosses another")
 
         partners = forced.partners.copy()
         demands = (partners != UNPAIRED).astype(np.uint8)
@@ -62,14 +64,16 @@ class Restrictions:
         demands[list(constraints.wobble)] = MUST_WOBBLE
         partners[list(constraints.unpaired)] = NO_PARTNER
         forbidden = [(int(min(pair)), int(max(pair))) for pair in constraints.forbidden]
-        restrictions = cls(partners, demands, forbidden)
+        restrictions = cls(partners, demands, forbidden, start)
         restrictions._check_demands(codes, span)
         return restrictions
 
     def _check_demands(self, codes: Codes, span: int) -> None:
         for i, j in self.forbidden:
             if self.partners[i] == j:
-                raise ConstraintError(f"the pair {i + 1}-{j + 1} is both forced and forbidden")
+                raise ConstraintError(
+                    f"the pair {i + self.start}-{j + self.start} is both forced and forbidden"
+                )
         positions = np.arange(len(codes))
         for k in np.flatnonzero(self.demands).tolist():
             partner, wobble = self.partners[k], self.demands[k] == MUST_WOBBLE
@@ -81,7 +85,7 @@ class Restrictions:
             elif partner != ANY_PARTNER:
                 if not wobble or codes[partner] == G:
                     continue
-                fault = f"must be in a GU pair, but is forced to pair with {partner + 1}"
+                fault = f"must be in a GU pair, but is forced to pair with {partner + self.start}"
             else:
                 near = slice(max(0, k - span + 1), k + span)
                 fits = codes[near] == G if wobble else CAN_PAIR[codes[k]][codes[near]]
@@ -91,7 +95,7 @@ class Restrictions:
                 if fits.any():
                     continue
                 fault = f"must pair, but no nucleotide can pair with this {letter}"
-            raise ConstraintError(f"position {k + 1} {fault}")
+            raise ConstraintError(f"position {k + self.start} {fault}")
 
     def check(self, structure: Structure, codes: Codes) -> None:
         """Refuse a structure that breaks the constraints."""
@@ -106,11 +110,11 @@ class Restrictions:
         broken[[i for i, j in self.forbidden if partners[i] == j]] = True
         if broken.any():
             raise ConstraintError(
-                f"the structure breaks the constraint on position {broken.argmax() + 1}"
+                f"the structure breaks the constraint on position {broken.argmax() + self.start}"
             )
 
 
-def check_pairs(structure: Structure, codes: Codes, span: int) -> None:
+def check_pairs(structure: Structure, codes: Codes, span: int, start: int = 1) -> None:
     """Refuse, by position, a pair that no folding could give."""
     starts = structure.starts
     ends = structure.partners[starts]
@@ -122,7 +126,7 @@ def check_pairs(structure: Structure, codes: Codes, span: int) -> None:
         if faulty.any():
             i, j = starts[faulty.argmax()], ends[faulty.argmax()]
             letters = LETTERS[codes[i]] + LETTERS[codes[j]]
-            raise InputError(f"the {letters} pair {i + 1}-{j + 1} {fault}")
+            raise InputError(f"the {letters} pair {i + start}-{j + start} {fault}")
 
 
 def _check_positions(constraints: Constraints, length: int) -> None:

@@ -106,7 +106,7 @@ def _add_reactivities(
         cells += [""] * (length - len(cells))
     add_values(record, cells, record.line, key)
     assert record.rows is not None
-    stated = (value for key, value in fields.items() if heading_key(key) in REAGENTS)
+    stated = (fields[key] for wanted in REAGENTS for key in fields if heading_key(key) == wanted)
     record.rows.reagent = record.rows.reagent or reagent_named(str(next(stated, "")))
 
 

@@ -11,7 +11,12 @@ from rnastructure_markov.formats.description import Format, Holds, Sample
 from rnastructure_markov.formats.records import Record, reagent_kind
 from rnastructure_markov.formats.source import Line, Source, is_comment
 from rnastructure_markov.formats.table.cells import is_value, splitter
-from rnastructure_markov.formats.table.headings import REAGENTS, heading_key
+from rnastructure_markov.formats.table.headings import (
+    REAGENTS,
+    TREATMENT,
+    heading_key,
+    reagent_named,
+)
 from rnastructure_markov.formats.table.reading import CellRow
 from rnastructure_markov.formats.whole_rna import (
     FEWEST_VALUES,
@@ -164,8 +169,10 @@ class _Columns:
                 add_values(record, value_cells(cells[self.values]), line, self.header[self.values])
             elif self.values is not None:
                 record.notes = (f"its {self.header[self.values]} cell is empty",)
-            if record.rows is not None:
-                record.rows.reagent = record.rows.reagent or reagent_kind(cell(self.reagent))
+            if record.rows is not None and self.reagent is not None:
+                vague = heading_key(self.header[self.reagent]) == TREATMENT
+                stated = (reagent_named if vague else reagent_kind)(cell(self.reagent))
+                record.rows.reagent = record.rows.reagent or stated
         except InputError as error:
             record.fault = error
         return record

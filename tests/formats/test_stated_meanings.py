@@ -64,6 +64,25 @@ def test_a_stated_reagent(read, cell, reagent):
     assert read(json_line(reagent=cell, reactivity=VALUES)).rows.reagent == reagent
 
 
+@pytest.mark.parametrize(
+    ("fields", "reagent"),
+    [
+        ({"treatment": "untreated"}, "none"),
+        ({"treatment": "DMS"}, "dms"),
+        ({"treatment": "heat shock"}, None),
+        ({"treatment": "untreated", "reagent": "1M7"}, "shape"),
+    ],
+)
+def test_a_treatment_may_name_the_reagent_or_a_control(read, fields, reagent):
+    header, cells = "\t".join(fields), "\t".join(fields.values())
+    for text in (
+        by_nucleotide(f"position\t{header}\treactivity", f"{{position}}\t{cells}\t{{value}}"),
+        f"sequence\t{header}\treactivity\n{SEQUENCE}\t{cells}\t{','.join(map(str, VALUES))}",
+        json_line(**fields, reactivity=VALUES),
+    ):
+        assert read(text).rows.reagent == reagent
+
+
 def test_two_reagents_in_one_rnas_rows(read):
     table = by_nucleotide("position,reagent,reactivity", "{position},DMS,{value}")
     with pytest.raises(InputError, match="line 12: one RNA's rows are of DMS and 1M7"):

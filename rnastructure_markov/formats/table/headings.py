@@ -16,7 +16,8 @@ NAMES = (
     *("name", "transcript", "transcriptid", "rna", "id", "reference", "ref", "gene", "sequence"),
     *("chrom", "chr", "chromosome", "seqname", "seqnames"),
 )
-REAGENTS = ("reagent", "modifier", "probe", "experimenttype")
+TREATMENT = "treatment"  # may be any condition, so only a known reagent or control counts
+REAGENTS = ("reagent", "modifier", "probe", "experimenttype", TREATMENT)
 STRUCTURES = ("dotbracket", "structure")
 COUNTS = ("mutated", "mutations")
 DEPTHS = ("informative", "effectivedepth", "depth", "coverage", "covered")
