@@ -1,76 +1,101 @@
-"""Compare every model and decoder with ViennaRNA and SQUARNA, cross-validated by family.
+"""Measure accuracy and calibration on RNA families that were left out of training.
 
-    pip install viennarna squarna
-    python benchmarks/accuracy.py ../shared/data --results results.jsonl --page docs/accuracy.md
+    pip install viennarna
+    python benchmarks/accuracy.py DATA --page docs/accuracy.md
 
-Predictions are kept in the results file, and a method that is complete there isn't run again.
-After changing a model, delete the file, or name the model with --redo.
+DATA is the folder of datasets that docs/accuracy.md describes.
 """
 
 import argparse
-import json
-import os
 import re
-import sys
 import warnings
+import zlib
 from dataclasses import replace
-from functools import partial
+from itertools import groupby, islice
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from rivals import squarna, vienna
+from rivals import vienna
+from rnastructure_markov.analysis.calibration import (
+    auc,
+    calibration_error,
+    fit_calibration,
+    pair_examples,
+)
+from scipy.stats import spearmanr
 
-from rnastructure_markov.analysis.held_out import KNOTS, held_out
+import rnastructure_markov as rm
+from rnastructure_markov.analysis.held_out import FOLDS, held_out, predicted
+from rnastructure_markov.analysis.learned_training import train_sequence
 from rnastructure_markov.core.errors import InputWarning
-from rnastructure_markov.core.statistics import RESAMPLES
-from rnastructure_markov.datasets.loading import load_collection
-from rnastructure_markov.datasets.records import Dataset, ReferenceRna, family_folds
-from rnastructure_markov.folding.nesting import nested_by_pairs
-from rnastructure_markov.folding.predict import METHODS
-from rnastructure_markov.formats.ct import read_ct
+from rnastructure_markov.core.statistics import bootstrap_interval
+from rnastructure_markov.datasets.loading import load_collection, with_complete_references
+from rnastructure_markov.datasets.records import Dataset, family_folds, kin, shuffled
+from rnastructure_markov.datasets.structures import load_structures
 from rnastructure_markov.formats.output import atomic_write
-from rnastructure_markov.formats.shape import read_shape
 from rnastructure_markov.interpret.scoring import score
-from rnastructure_markov.probing.models import NAMED_MODELS
 
-FOLDS = 5
-# The Markov variants differ too little to be worth a pseudoknot penalty each.
-WITH_KNOTS = ("none", "deigan", "markov", "learned")
-SLOW_RIVAL = "SQUARNA"
-RIVALS = {
-    "ViennaRNA, no probing": partial(vienna, probing=False),
-    "ViennaRNA, Deigan": vienna,
-    "SQUARNA, fastest": partial(squarna, config="fastest"),
-    SLOW_RIVAL: squarna,
+DEFAULT, LONGEST = "the default", 700
+LEARNED = {
+    "`learned`, no pseudoknots": {"pseudoknots": False},
+    "`learned`, no pseudoknots, `mfe`": {"pseudoknots": False, "method": "mfe"},
 }
-BY_FAMILY = "weeks"
-SETS = ("independent", "independent, DMS", BY_FAMILY, "shapeknots")
+COLUMNS = {
+    "SHAPE": "set == 'more' and short and reagent == 'shape'",
+    "DMS": "set == 'more' and short and reagent == 'dms'",
+    "no knot": "set == 'more' and short and reagent != 'dms4' and not knotted",
+    "whole rRNAs": "set == 'more' and not short and reagent != 'dms4'",
+    "`weeks`": "set == 'weeks'",
+    "`shapeknots`": "set == 'shapeknots'",
+    "`independent`": "set == 'independent'",
+}
 DAMAGE = {
-    "times 0.3": lambda values, _: 0.3 * values,
+    "as published": lambda values, _: values,
     "times 3": lambda values, _: 3 * values,
     "top fifth clipped": lambda values, _: np.clip(values, 0, np.percentile(values, 80)),
-    "two thirds zero": lambda values, _: np.maximum(values - np.percentile(values, 67), 0),
     "70% missing": lambda values, rng: np.where(rng.random(len(values)) < 0.7, np.nan, values),
-    "noise added": lambda values, rng: rng.normal(
-        values, np.ptp(np.percentile(values, [10, 90])) / 2
-    ),
     "shuffled": lambda values, rng: rng.permutation(values),
 }
-DAMAGED_MODELS = ("deigan", "learned")
-WHOLE = ("cdiff_16S", "ecoli_16S", "hvol_16S", "ecoli_23S")
-WHOLE_MODELS = ("deigan", "markov", "learned")
+WINDOWS, SHARED_WORD = 500, 16
 
 
-def whole_rrnas(data):
-    """The ribosomal RNAs whose domains are in the Weeks set."""
-    source = Path(data, "weeks-source", "Data")
-    for name in WHOLE:
-        with warnings.catch_warnings(action="ignore", category=InputWarning):
-            whole = next(read_ct(source / "ct_sequence_file" / f"{name}.ct"))
-        sequence, reference = whole.sequence, whole.structure
-        values = read_shape(source / "shape_raw" / f"{name}.shape", len(sequence))
-        yield ReferenceRna(name, name[-3:], sequence, values, reference, nested_by_pairs(reference))
+def markdown(header, rows):
+    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
+
+
+def is_untouched(family):
+    """A sixth of the families, which no choice of design has looked at."""
+    return kin(family) == family and zlib.crc32(family.encode()) % 6 == 0
+
+
+def row(method, rna, structure):
+    return {
+        "method": method,
+        "name": rna.name,
+        "family": rna.family,
+        "set": rna.name.split("/")[0],
+        "reagent": rna.reagent,
+        "short": len(rna) <= LONGEST,
+        "knotted": not rna.reference.is_nested,
+        "untouched": is_untouched(rna.family),
+        "f1": 100 * score(structure, rna.reference).f1,
+    }
+
+
+def mean_f1(rows):
+    """Over families. The whole rRNAs are only two families, so they count one by one."""
+    if rows.empty:
+        return ""
+    return f"{rows.groupby('family' if rows['short'].all() else 'name')['f1'].mean().mean():.1f}"
+
+
+def on_usual_scale(rna):
+    """Some profiles run from 0 to 1, which is unfair to the models that expect more."""
+    return replace(
+        rna, reactivities=rna.reactivities * (1.4 if np.nanmax(rna.reactivities) <= 1 else 1)
+    )
 
 
 def damaged(rna, damage):
@@ -79,200 +104,198 @@ def damaged(rna, damage):
     return replace(rna, reactivities=values)
 
 
-def record(method, rna, structure, seconds):
-    fields = {"structure": structure.dot_bracket, "seconds": round(seconds, 5)}
-    return {"method": method, "name": rna.name} | fields
-
-
-def own_records(model, dataset, threads):
-    knots = model in WITH_KNOTS
-    folds = family_folds(dataset, FOLDS)
-    for rna, fitted in held_out(model, dataset, folds, knots=knots, threads=threads):
-        for decoder in (*METHODS, *[KNOTS] * knots):
-            yield record(f"{model}, {decoder}", rna, *fitted.predict(rna, decoder))
-        for damage in DAMAGE if model in DAMAGED_MODELS else ():
-            yield record(
-                f"{model}, mfe: {damage}", rna, *fitted.predict(damaged(rna, damage), "mfe")
+def other_methods(dataset, folds):
+    usual = Dataset(on_usual_scale(rna) for rna in dataset if rna.reagent != "dms4")
+    for name in ("none", "deigan", "markov"):
+        for rna, fitted in held_out(name, usual, folds):
+            yield row(f"`{name}`", rna, predicted(rna, fitted.model).pairing)
+    for rna in usual:
+        if len(rna) <= LONGEST:
+            yield row("ViennaRNA, Deigan", rna, vienna(rna))
+        if rna.name.startswith("more/"):  # it was trained on the other sets
+            yield row(
+                "`learned-1`, pseudoknots",
+                rna,
+                predicted(rna, "learned-1", pseudoknots=True).pairing,
             )
 
 
-def whole_records(model, dataset, wholes, threads):
-    """No part of any 16S or 23S is in training."""
-    both = Dataset([*dataset, *wholes])
-    ribosomal = [family for family in both.families if family.startswith(("16S", "23S"))]
-    for rna, fitted in held_out(model, both, [ribosomal], knots=True, threads=threads):
-        for decoder in ("mfe", "mea", KNOTS) if rna.name in WHOLE else ():
-            yield record(f"{model}, {decoder}", rna, *fitted.predict(rna, decoder))
+def probed(data, threads):
+    dataset = load_collection(data, "more")
+    folds = family_folds(dataset, FOLDS)
+    rows, examples, knots, hurt = [], {}, [], []
+    for rna, fitted in held_out("learned", dataset, folds, threads=threads):
+        prediction = predicted(rna, fitted.model)
+        rows.append(row(DEFAULT, rna, prediction.pairing))
+        examples[rna] = pair_examples(prediction, rna.reference)
+        for method, options in LEARNED.items():
+            rows.append(row(method, rna, predicted(rna, fitted.model, **options).pairing))
+        if len(rna) <= LONGEST and rna.reagent != "dms4":
+            decoy = predicted(shuffled(rna, len(knots)), fitted.model)
+            knots.append(not decoy.pairing.is_nested)
+        for damage in DAMAGE if rna.name.startswith("weeks/") else ():
+            for name, model in (("`deigan`", "deigan"), (DEFAULT, fitted.model)):
+                structure = predicted(damaged(rna, damage), model).pairing
+                hurt.append(row(name, rna, structure) | {"damage": damage})
+    results, hurt = pd.DataFrame([*rows, *other_methods(dataset, folds)]), pd.DataFrame(hurt)
 
+    def table(rows):
+        cells = [
+            [method, *(mean_f1(own.query(query)) for query in COLUMNS.values())]
+            for method, own in rows.groupby("method", sort=False)
+        ]
+        return markdown(["method", *COLUMNS], cells)
 
-def rival_record(method, rna):
-    start = sum(os.times()[:4])  # children included
-    structure = RIVALS[method](rna)
-    return record(method, rna, structure, sum(os.times()[:4]) - start)
-
-
-def predict(dataset, wholes, arguments):
-    """Return the latest record of each method and RNA, computing those that are missing."""
-    path = arguments.results
-    records = [json.loads(line) for line in path.open()] if path.exists() else []
-    done = {(each["method"], each["name"]) for each in records}
-
-    def keep(new):
-        records.extend(new)
-        with path.open("a") as handle:
-            handle.writelines(json.dumps(each) + "\n" for each in new)
-
-    def due(model, rnas):
-        return model in arguments.redo or any((f"{model}, mfe", r.name) not in done for r in rnas)
-
-    for model in arguments.models:
-        print(model, file=sys.stderr)
-        if due(model, (rna for rna in dataset if rna.reagent == "shape")):
-            keep(list(own_records(model, dataset, arguments.threads)))
-        if model in WHOLE_MODELS and due(model, wholes):
-            keep(list(whole_records(model, dataset, wholes, arguments.threads)))
-    for method in RIVALS:
-        print(method, file=sys.stderr)
-        for rna in [*dataset, *wholes] if method == "ViennaRNA, Deigan" else dataset:
-            affordable = method != SLOW_RIVAL or len(rna) <= arguments.squarna_longest
-            if affordable and (method, rna.name) not in done:
-                keep([rival_record(method, rna)])
-    return pd.DataFrame(records).drop_duplicates(["method", "name"], keep="last")
-
-
-def scored(records, dataset):
-    rnas = [dataset[name] for name in records["name"]]
-    return records.assign(
-        f1=[
-            100 * score(s, r.reference).f1 for s, r in zip(records["structure"], rnas, strict=True)
-        ],
-        family=[rna.family for rna in rnas],
-        length=[len(rna) for rna in rnas],
-        knotted=[not rna.reference.is_nested for rna in rnas],
-        set=[rna.name.split("/")[0] + ", DMS" * (rna.reagent == "dms") for rna in rnas],
-    )
-
-
-def interval(rows, sign=""):
-    """The mean F1, and its 95% interval from resampling whole families."""
-    if rows.empty:
-        return ""
-    families = rows.groupby("family")["f1"]
-    means, sizes = families.mean().to_numpy(), families.size().to_numpy()
-    if set(rows["set"]) == {BY_FAMILY}:
-        sizes = np.ones(len(means))
-    drawn = np.random.default_rng(0).integers(len(means), size=(RESAMPLES, len(means)))
-    low, high = np.percentile(np.average(means[drawn], 1, sizes[drawn]), [2.5, 97.5])
-    return f"{np.average(means, weights=sizes):{sign}.1f} ({low:{sign}.1f}, {high:{sign}.1f})"
-
-
-def markdown(header, rows):
-    return "\n".join(f"| {' | '.join(row)} |" for row in [header, ["---"] * len(header), *rows])
-
-
-def tables(results, squarna_longest):
-    """Each of the page's tables, by the name of its marker."""
-    is_whole = results["name"].isin(WHOLE)
-    whole = results[is_whole].set_index("name").groupby("method")
-    of = {method: rows.set_index("name") for method, rows in results[~is_whole].groupby("method")}
-    names = [f"{model}, {decoder}" for model in NAMED_MODELS for decoder in (*METHODS, KNOTS)]
-    complete = [method for method in (*RIVALS, *names) if method in of and method != SLOW_RIVAL]
-
-    def by_set(rows, sign=""):
-        return [interval(rows[rows["set"] == name], sign) for name in SETS]
-
-    def gain(method, baseline):
-        return of[method].assign(f1=of[method]["f1"] - of[baseline]["f1"]).dropna()
-
-    def seconds(rows):
-        return f"{rows['seconds'].sum():.2f}"
-
-    def short(method):
-        return of[method][of[method]["length"] <= squarna_longest]
-
-    contrasts = [
-        ("learned, mfe", "deigan, mfe"),
-        ("learned, mfe", "markov, mfe"),
-        ("learned, mfe", "ViennaRNA, Deigan"),
-        (f"learned, {KNOTS}", f"deigan, {KNOTS}"),
-        (f"learned, {KNOTS}", f"markov, {KNOTS}"),
-    ]
-    knots = {m: gain(f"{m}, {KNOTS}", f"{m}, mfe") for m in WITH_KNOTS if f"{m}, mfe" in of}
-    against_squarna = [*RIVALS, f"deigan, {KNOTS}", "learned, mfe", f"learned, {KNOTS}"]
-    damaged_models = [model for model in DAMAGED_MODELS if f"{model}, mfe" in of]
+    default = results[results["method"] == DEFAULT].set_index("name")
+    four = default.query("reagent == 'dms4' and short")
+    two = default.loc[four.index.str.removesuffix(".dms4")]
+    main = results[~results["method"].isin(list(LEARNED))]
     return {
-        "accuracy": markdown(
-            ["method", *SETS, "seconds"],
-            [[m, *by_set(of[m]), seconds(of[m][of[m]["set"] == "shapeknots"])] for m in complete],
+        "accuracy": table(results),
+        "untouched": table(main[main["untouched"]]),
+        "gains": markdown(
+            ["the default, less", "SHAPE", "DMS", "no knot"], gains(results, default)
         ),
-        "differences": markdown(
-            ["method", "less", *SETS],
-            [[a, b, *by_set(gain(a, b), "+")] for a, b in contrasts if a in of and b in of],
+        "dms4": markdown(
+            ["profiles", "A and C", "all four"], [[str(len(four)), mean_f1(two), mean_f1(four)]]
         ),
-        "knots": markdown(
-            ["model", "reference has a pseudoknot", "reference has none"],
-            [
-                [model, *(interval(rows[rows["knotted"] == has], "+") for has in (True, False))]
-                for model, rows in knots.items()
-            ],
+        "shuffled": markdown(
+            ["shuffled RNAs", "with a knot"], [[str(len(knots)), f"{np.mean(knots):.1%}"]]
         ),
-        "squarna": markdown(
-            ["method", "profiles", f"F1, up to {squarna_longest} nt", "seconds"],
-            [
-                [m, str(len(short(m))), interval(short(m)), seconds(short(m))]
-                for m in against_squarna
-                if m in of
-            ],
-        ),
-        "whole": markdown(
-            ["method", *WHOLE, "mean", "seconds"],
-            [
-                [
-                    m,
-                    *(f"{f:.1f}" for f in (*rows["f1"][list(WHOLE)], rows["f1"].mean())),
-                    seconds(rows),
-                ]
-                for m, rows in whole
-            ],
-        ),
+        "calibration": calibration(data, examples, folds),
         "damage": markdown(
-            ["profile", *damaged_models],
+            ["profile", "`deigan`", DEFAULT],
             [
-                [damage or "as published"]
-                + [
-                    f"{of[f'{model}, mfe' + f': {damage}' * bool(damage)]['f1'].mean():.1f}"
-                    for model in damaged_models
-                ]
-                for damage in ("", *DAMAGE)
+                [damage, *(mean_f1(own) for _, own in both.groupby("method", sort=False))]
+                for damage, both in hurt.groupby("damage", sort=False)
             ],
         ),
     }
 
 
+def gains(results, default):
+    def interval(rows):
+        if rows.empty:
+            return ""
+        means = rows.groupby("family")["f1"].mean().to_numpy()
+        low, high = bootstrap_interval(means, 0)
+        return f"{means.mean():+.1f} ({low:+.1f}, {high:+.1f})"
+
+    for method in (
+        "ViennaRNA, Deigan",
+        "`markov`",
+        "`learned-1`, pseudoknots",
+        next(iter(LEARNED)),
+    ):
+        other = results[results["method"] == method].set_index("name")
+        gain = other.assign(f1=default["f1"] - other["f1"])
+        yield [method, *(interval(gain.query(COLUMNS[c])) for c in ("SHAPE", "DMS", "no knot"))]
+
+
+def calibration(data, examples, folds):
+    """The regression is fitted without each fold too."""
+    complete = with_complete_references(Dataset(examples), data)
+    confidence = {}
+    for families in folds:
+        training = [rna for rna in complete if rna.family not in families]
+        fit = fit_calibration([examples[rna] for rna in training], [rna.family for rna in training])
+        confidence |= {r: fit(examples[r].features) for r in complete if r.family in families}
+    groups = {
+        "all": complete,
+        f"up to {LONGEST} nt": [rna for rna in complete if len(rna) <= LONGEST],
+        "whole rRNAs": [rna for rna in complete if len(rna) > LONGEST],
+        "the untouched families": [rna for rna in complete if is_untouched(rna.family)],
+    }
+    cells = []
+    for name, rnas in groups.items():
+        given = np.concatenate([confidence[rna] for rna in rnas])
+        right = np.concatenate([examples[rna].right for rna in rnas])
+        scores = calibration_error(given, right), auc(given, right)
+        cells.append([name, f"{len(right):,}", *(f"{each:.3f}" for each in scores)])
+    return markdown(["RNAs", "pairs", "calibration error", "AUC"], cells)
+
+
+def unprobed(data, threads):
+    """Only Rfam is trained on here, since a PDB chain may be homologous to a family left out."""
+    known = [each for each in load_structures(Path(data, "structures")) if each.family[:2] == "RF"]
+    tested = sorted(
+        (s for s in known if s.evidence in ("3d", "published")), key=attrgetter("family")
+    )
+    rnas = [
+        s.as_reference()
+        for _, same in groupby(tested, attrgetter("family"))
+        for s in islice(same, 3)
+    ]
+
+    def fold_of(each):
+        return zlib.crc32(each.family.partition("_")[0].encode()) % FOLDS
+
+    rows = []
+    for fold in range(FOLDS):
+        model = train_sequence([each for each in known if fold_of(each) != fold], threads=threads)
+        for rna in (rna for rna in rnas if fold_of(rna) == fold):
+            rows.append(row("`none`", rna, rm.fold(rna.sequence).pairing))
+            rows.append(row("ViennaRNA", rna, vienna(rna, probing=False)))
+            rows.append(row("`learned`", rna, rm.fold(rna.sequence, model=model).pairing))
+    methods = pd.DataFrame(rows).groupby("method", sort=False)
+    cells = [[method, str(own["family"].nunique()), mean_f1(own)] for method, own in methods]
+    return {"unprobed": markdown(["method", "families", "F1"], cells)}
+
+
+def viral(data, threads):
+    """No window is trained on. Those that share a word with a probed RNA are left out as well."""
+
+    def words(sequence):
+        return {sequence[k : k + SHARED_WORD] for k in range(len(sequence) - SHARED_WORD + 1)}
+
+    seen = set().union(*(words(rna.sequence) for rna in load_collection(data, "more")))
+    path = Path(data, "unreferenced", "ribonanza_viral_windows", "profiles.tsv.gz")
+    both = (
+        pd.read_csv(path, sep="\t").pivot_table("values", "sequence", "reagent", "first").dropna()
+    )
+    results = {"`learned-1`": [], "`learned`": []}
+    for sequence, texts in both.sample(frac=1, random_state=0).iterrows():
+        shape, dms = (np.array(texts[reagent].split(","), float) for reagent in ("2A3", "DMS"))
+        shape[shape == -999] = np.nan
+        first, last = np.flatnonzero(dms != -999)[[0, -1]]
+        if words(sequence[first : last + 1]) & seen:
+            continue
+        judged = (dms != -999) & np.isin(list(sequence), ["A", "C"])
+        for name, found in results.items():
+            options = {"model": name.strip("`"), "threads": threads}
+            unpaired = rm.partition(sequence, shape, **options).unpaired
+            structure = rm.fold(sequence, shape, pseudoknots=True, **options).pairing
+            found.append((spearmanr(unpaired[judged], dms[judged])[0], not structure.is_nested))
+        if len(results["`learned`"]) == WINDOWS:
+            break
+    cells = [
+        [name, str(len(found)), f"{rho:.3f}", f"{knots:.0%}"]
+        for name, found in results.items()
+        for rho, knots in [np.mean(found, axis=0)]
+    ]
+    return {"viral": markdown(["model", "windows", "Spearman's rho", "with a knot"], cells)}
+
+
 def main():
+    parts = {part.__name__: part for part in (probed, unprobed, viral)}
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("data", help="the folder whose families.tsv lists every profile")
-    parser.add_argument("--results", type=Path, required=True)
+    parser.add_argument("data")
     parser.add_argument("--page", type=Path, help="a Markdown page whose tables to replace")
-    parser.add_argument("--models", nargs="*", choices=NAMED_MODELS, default=list(NAMED_MODELS))
-    parser.add_argument("--redo", nargs="*", choices=NAMED_MODELS, default=[])
-    parser.add_argument(
-        "--squarna-longest", type=int, default=120, help="its default settings are very slow"
-    )
+    parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
     parser.add_argument("--threads", type=int)
     arguments = parser.parse_args()
 
-    dataset = load_collection(arguments.data)
-    wholes = list(whole_rrnas(arguments.data))
-    results = scored(predict(dataset, wholes, arguments), Dataset([*dataset, *wholes]))
-    texts = tables(results, arguments.squarna_longest)
-    print(*texts.values(), sep="\n\n")
+    warnings.simplefilter("ignore", InputWarning)
+    texts = {}
+    for part in arguments.parts:
+        texts |= parts[part](arguments.data, arguments.threads)
+    print(*(f"{name}\n{text}" for name, text in texts.items()), sep="\n\n")
     if arguments.page:
         page = re.sub(
-            r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)",
-            lambda match: f"{match[1]}{texts[match[2]]}\n{match[3]}",
+            r"(<!-- table: (\w+) -->\n)(.*?)(<!-- end -->)",
+            lambda m: f"{m[1]}{texts[m[2]]}\n{m[4]}" if m[2] in texts else m[0],
             arguments.page.read_text("utf-8"),
             flags=re.DOTALL,
         )

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rnastructure_markov.analysis.cross_validation import Choice, Grid, choose_models
 from rnastructure_markov.analysis.engine import Engine
-from rnastructure_markov.analysis.held_out import held_out
+from rnastructure_markov.analysis.held_out import FOLDS, held_out
 from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.progress import Progress, no_progress, stage
 from rnastructure_markov.core.statistics import bootstrap_interval, signed_rank_p
@@ -21,7 +21,6 @@ from rnastructure_markov.probing.terms import ProbingModel
 
 COLUMNS = ["flexible", "exact", "flexible_nested", "exact_nested"]
 BASELINE = "deigan"
-FOLDS = 5
 PAPER_MODELS = (
     *("none", "deigan", "markov", "dropend", "combined", "stacks-only", "likelihood-ratio"),
     *("markov+pu", "dropend+pu", "combined+pu"),

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from rnastructure_markov.analysis.knot_training import (
     KnotExample,
@@ -13,7 +14,7 @@ from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.analysis.training import train_tables
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.profile import taken_as
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import Prediction, Structure
 from rnastructure_markov.datasets.records import Dataset, ReferenceRna
 from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.probing.learned import NetworkModel
@@ -23,6 +24,15 @@ from rnastructure_markov.probing.penalty import KnotPenalty
 from rnastructure_markov.probing.terms import ProbingModel
 
 KNOTS = "pseudoknots"
+FOLDS = 5
+_LONGEST_UNLIMITED, _MAX_DISTANCE = 700, 600
+
+
+def predicted(rna: ReferenceRna, model: ProbingModel | str, **options: Any) -> Prediction:
+    """By the model's defaults on one thread, with the usual limit on distance in a long RNA."""
+    limit = _MAX_DISTANCE if len(rna) > _LONGEST_UNLIMITED else None
+    options = {"reagent": rna.reagent, "max_distance": limit, "threads": 1} | options
+    return fold(rna.sequence, rna.reactivities, model=model, **options)
 
 
 @dataclass(frozen=True)
@@ -37,15 +47,8 @@ class Fitted:
         if decoder == KNOTS and self.penalty is None:
             raise ValueError("no pseudoknot penalty was fitted")
         start = time.thread_time()
-        prediction = fold(
-            rna.sequence,
-            rna.reactivities,
-            method="mfe" if decoder == KNOTS else decoder,
-            pseudoknots=(decoder == KNOTS and self.penalty) or False,
-            model=self.model,
-            reagent=rna.reagent,
-            threads=1,
-        )
+        method, knots = ("mfe", self.penalty) if decoder == KNOTS else (decoder, False)
+        prediction = predicted(rna, self.model, method=method, pseudoknots=knots, max_distance=None)
         return prediction.pairing, time.thread_time() - start
 
 

@@ -31,7 +31,7 @@ from rnastructure_markov.probing.terms import ROWS
 
 # The networks and Deigan's term go wrong on different RNAs, so the two are blended.
 FITTED_SHARE, DEIGAN_SHARE = 0.75, 0.3
-TEMPERING = 2.2
+TEMPERING = 2.4
 _SEQUENCE_UNITS, _SEQUENCE_STEPS = 8, 1600
 # Several networks are averaged. Few profiles get few steps, or they would be learned by heart.
 _PROFILE_UNITS, _PROFILE_STEPS, _STEPS_A_PROFILE = (16, 8), 600, 4
@@ -39,7 +39,7 @@ _PROFILE_UNITS, _PROFILE_STEPS, _STEPS_A_PROFILE = (16, 8), 600, 4
 _EVIDENCE = {"3d": 4.0, "published": 2.0, "pdb": 1.5, "predicted": 0.4, "bpRNA_NF15": 0.2}
 _TRUSTED = 1.0
 # The knot search is costly, so the penalty is fitted on a part of the RNAs.
-_LONGEST_FOR_KNOTS, _KNOT_PROFILES_A_FAMILY = 450, 6
+_LONGEST_FOR_KNOTS, _KNOT_PROFILES_A_FAMILY = 550, 12
 _FEWEST_KNOT_FAMILIES = 10
 _SAME_PROFILE = 0.97  # correlation
 

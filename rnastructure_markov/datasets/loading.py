@@ -259,3 +259,15 @@ def load_collection(folder: str | os.PathLike[str], *further: str) -> Dataset:
                         replace(rna, name=f"{name}.dms4", reactivities=values, reagent="dms4")
                     )
     return Dataset(rnas)
+
+
+def with_complete_references(rnas: Dataset, folder: str | os.PathLike[str]) -> Dataset:
+    """Of a collection, drop those that an INDEX.tsv traces to a source which omits real pairs."""
+    import pandas as pd
+
+    partial = set()
+    for path in Path(folder).glob("*/INDEX.tsv"):
+        for row in pd.read_csv(path, sep="\t", dtype=str).to_dict("records"):
+            if row.get("reference") in ("pseudobase", "rfam_computed"):
+                partial.add(f"{path.parent.name}/{row['set']}/{row['name']}")
+    return Dataset(rna for rna in rnas if rna.name.removesuffix(".dms4") not in partial)

@@ -25,6 +25,8 @@ from rnastructure_markov.probing.terms import ROWS, STACKED, Conditions, EnergyT
 
 SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
 REAGENTS = ("shape", "dms", "dms4")
+_CLEAR_CORRELATION = 0.3
+_COST_OF_NOISE = 3.0  # kcal/mol for each crossing helix
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +105,12 @@ class NetworkModel(ProbingModel):
     def knot_penalty(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
     ) -> KnotPenalty:
-        """A profile that looks like noise is no reason to be bolder than without one."""
-        features = profile_features(sequence, reactivities, self.reagent)
-        trust = features.trust if features else 0.0
-        both = zip(self.penalty, self.unprobed_penalty, strict=True)
-        return KnotPenalty(*(trust * probed + (1 - trust) * alone for probed, alone in both))
+        """Noise offers many false helices to choose from, so it makes the model cautious."""
+        if (features := profile_features(sequence, reactivities, self.reagent)) is None:
+            return self.unprobed_penalty
+        clear = min(max(features.correlation / _CLEAR_CORRELATION, 0.0), 1.0)
+        cautious = np.add(self.unprobed_penalty, KnotPenalty(helix=_COST_OF_NOISE))
+        return KnotPenalty(*(clear * np.array(self.penalty) + (1 - clear) * cautious).tolist())
 
 
 def shipped_learned() -> NetworkModel:

@@ -27,6 +27,7 @@ class ProfileFeatures(NamedTuple):
     matrix: Matrix
     deigan: FloatArray  # Deigan's term, for the profile as if it were normalised
     trust: float  # from 0 for noise to 1
+    correlation: float  # of neighbours' ranks
 
 
 def sequence_features(sequence: str) -> Matrix:
@@ -94,7 +95,9 @@ def profile_features(sequence: str, values: FloatArray, reagent: str) -> Profile
         np.transpose([*around, rank * np.append(rank[1:], 0), own]),
         *(np.outer(track, whole) for track in (np.ones(len(codes)), level, rank)),
     )
-    return ProfileFeatures(matrix, deigan * main, trust_in(codes, rank * main, measured * main))
+    return ProfileFeatures(
+        matrix, deigan * main, trust_in(codes, rank * main, measured * main), float(correlation)
+    )
 
 
 def _log_length(length: int) -> float:
