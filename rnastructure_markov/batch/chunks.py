@@ -100,11 +100,12 @@ class BatchJob:
         """A record's costliest job, and its length."""
         if isinstance(record, Outcome):
             return "fold", 0
-        needs_ensemble = self.probabilities or self.entropy or self._gives_confidence
+        needs_ensemble = self.probabilities or self.entropy or self.gives_confidence
         return "partition" if needs_ensemble else self._choices_for(record).job, len(record)
 
     @property
-    def _gives_confidence(self) -> bool:
+    def gives_confidence(self) -> bool:
+        """Whether the structures are written with their pairs' confidence."""
         return self.format == "json" and not self.as_released
 
     def _choices_for(self, profile: Profile) -> Choices:
@@ -200,7 +201,7 @@ class BatchJob:
         prediction: Prediction,
         ensemble: Ensemble | None,
     ) -> Outcome:
-        if self._gives_confidence:
+        if self.gives_confidence:
             structure, lack = result_files.with_confidence(profile, prediction)
         else:
             structure, lack = result_files.named(profile, prediction), None

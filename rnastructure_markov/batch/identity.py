@@ -13,19 +13,33 @@ from rnastructure_markov.folding.options import EnergyOptions
 from rnastructure_markov.folding.task import Task
 from rnastructure_markov.inputs.fingerprints import describe
 from rnastructure_markov.pipelines.folds import MethodOptions
+from rnastructure_markov.probing.calibration import (
+    CALIBRATION_BY_PENALTY,
+    NETWORK_CALIBRATIONS,
+    shipped_calibration,
+)
+from rnastructure_markov.probing.learned import NetworkModel
 from rnastructure_markov.probing.models import as_model
 from rnastructure_markov.probing.penalty import SHIPPED_PENALTIES, KnotPenalty, shipped_penalty
 
 MODEL, METHOD, GAMMA, PSEUDOKNOTS = "--model", "--method", "--gamma", "--pseudoknots"
-VERSION = "program version"
+VERSION, CALIBRATION = "program version", "calibration of confidence"
 NO_PROFILE = "no profile"
 _TRIAL, _TRIAL_VALUES = "GGGAAACCC", (0.1, 0.0, 0.2, 1.0, 1.5, 0.8, 0.3, 0.0, 0.4)
 
 
 def resolved_choices(
-    options_for: Callable[[str], EnergyOptions], choice: MethodOptions, reagent: str | None
+    options_for: Callable[[str], EnergyOptions],
+    choice: MethodOptions,
+    reagent: str | None,
+    *,
+    confidence: bool = False,
+    ensemble: bool = False,
 ) -> dict[str, Any]:
-    """For each kind of record that may be met: its weights, method, γ and knot penalties."""
+    """For each kind of record that may be met: its weights, method, γ and knot penalties.
+
+    Calibrations count too if the batch writes `confidence`, or an `ensemble` that follows it.
+    """
     options = {
         each: own
         for each in ([reagent] if reagent else REAGENTS)
@@ -44,6 +58,12 @@ def resolved_choices(
         identity[METHOD][kind] = method
         identity[GAMMA][kind] = gamma if method == "mea" else None
         identity[PSEUDOKNOTS][kind] = _penalties(task, pseudoknots)
+        is_network = isinstance(task.model, NetworkModel)
+        if confidence or (ensemble and (is_network or pseudoknots or method == "probknot")):
+            # The data decide which of its model's calibrations a record gets.
+            names = NETWORK_CALIBRATIONS if is_network else CALIBRATION_BY_PENALTY.values()
+            used = [shipped_calibration(name) for name in names]
+            identity.setdefault(CALIBRATION, {})[kind] = describe(used)
     return identity
 
 

@@ -184,7 +184,13 @@ class Batch:
             and content_of(self._shape, self._reading.get("reagent")).checksum,
             "--replicate": [content_of(source).checksum for source in self._replicates],
             **as_options(settings),
-            **resolved_choices(job.options_for, job.choice, self._reading.get("reagent")),
+            **resolved_choices(
+                job.options_for,
+                job.choice,
+                self._reading.get("reagent"),
+                confidence=job.gives_confidence,
+                ensemble=(job.probabilities or job.entropy) and not job.as_released,
+            ),
         }
 
 

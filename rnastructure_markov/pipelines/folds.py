@@ -5,17 +5,16 @@ from typing import TypedDict, Unpack
 import numpy as np
 import numpy.typing as npt
 
-from rnastructure_markov.core.errors import ConstraintError, InputError, warn
+from rnastructure_markov.core.errors import InputError, warn
 from rnastructure_markov.core.profile import Profile, as_profile
-from rnastructure_markov.core.progress import Progress, stage
+from rnastructure_markov.core.progress import stage
 from rnastructure_markov.core.structure import Prediction
 from rnastructure_markov.folding.choices import choices_for, model_for
+from rnastructure_markov.folding.confidence import nested_ensemble
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions, chosen_model, unpack
 from rnastructure_markov.folding.predict import fold
-from rnastructure_markov.folding.pseudoknots.refolding import set_aside
 from rnastructure_markov.folding.task import Task
-from rnastructure_markov.interpret.crossing import crossing_pairs
 from rnastructure_markov.probing.models import ModelLike, resolve_model
 from rnastructure_markov.probing.terms import Conditions
 
@@ -92,19 +91,9 @@ def fold_with_ensemble(
         pseudoknots=pseudoknots,
         **_stage(options, 0, share),
     )
-    ensemble = _nested_ensemble(prediction, _stage(options, share, 1).get("progress"))
+    progress = _stage(options, share, 1).get("progress")
+    ensemble = nested_ensemble(Task.behind(prediction), prediction.pairing, progress)
     ensemble = ensemble.beside(prediction)
     if report := options.get("progress"):
         report(1.0)
     return prediction, ensemble
-
-
-def _nested_ensemble(prediction: Prediction, progress: Progress | None) -> Ensemble:
-    task = Task.behind(prediction)
-    try:
-        return task.ensemble(progress)
-    except ConstraintError:
-        # Only a pseudoknot satisfies the constraints, so sum over what can form around it.
-        if not (crossing := frozenset(crossing_pairs(prediction.pairing))):
-            raise
-        return set_aside(task, crossing).ensemble()
