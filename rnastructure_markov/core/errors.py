@@ -74,7 +74,7 @@ class TooLargeError(InputError):
         ...     rm.fold("A" * 10_001, pseudoknots=True)
         ... except rm.TooLargeError as error:
         ...     print(str(error).partition(", and")[0])
-        pseudoknots are predicted in up to 10,000 nucleotides
+        pseudoknots are predicted where pairs reach up to 10,000 nucleotides
     """
 
 

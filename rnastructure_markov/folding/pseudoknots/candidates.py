@@ -57,14 +57,16 @@ def _estimates(task: Task, opening: FloatArray, first: int) -> FloatArray:
     reaches = np.arange(min(task.span, LONGEST_REACH), dtype=np.int32)
     i, j = starts.repeat(len(reaches)), np.add.outer(starts, reaches).ravel()
     i, j = i[j < len(codes)], j[j < len(codes)]
-    allowed = _allowed(task, i, j)
+    allowed = _allowed(task, i, j).nonzero()[0]
     i, j = i[allowed], j[allowed]
     energy = pairing[i] + pairing[j] + end_energies[codes[i], codes[j]] + _DISTANCE * np.log(j - i)
     left, right = opening[i], opening[j]
 
-    found = []
+    found = [np.empty((0, 4))]
     for pairs in range(2, MOST_PAIRS + 1):
-        allowed = _allowed(task, i + pairs - 1, j - pairs + 1)
+        allowed = _allowed(task, i + pairs - 1, j - pairs + 1).nonzero()[0]
+        if not len(allowed):
+            break
         i, j, energy = i[allowed], j[allowed], energy[allowed]
         left, right = left[allowed], right[allowed]
         p, q = i + pairs - 1, j - pairs + 1
@@ -82,10 +84,11 @@ def _estimates(task: Task, opening: FloatArray, first: int) -> FloatArray:
 def _allowed(task: Task, i: IndexArray, j: IndexArray) -> BoolArray:
     codes, restrictions = task.codes, task.restrictions
     allowed: BoolArray = CAN_PAIR[codes[i], codes[j]] & (j - i >= _SHORTEST_REACH)
-    for one, other in ((i, j), (j, i)):
-        only = restrictions.partners[one]
-        allowed &= (only == ANY_PARTNER) | (only == other)
-        allowed &= (restrictions.demands[one] != MUST_WOBBLE) | (codes[other] == G)
+    if restrictions.demands.any() or (restrictions.partners != ANY_PARTNER).any():
+        for one, other in ((i, j), (j, i)):
+            only = restrictions.partners[one]
+            allowed &= (only == ANY_PARTNER) | (only == other)
+            allowed &= (restrictions.demands[one] != MUST_WOBBLE) | (codes[other] == G)
     if restrictions.forbidden:
         keys = np.array(restrictions.forbidden) @ (len(codes), 1)
         allowed &= ~np.isin(i.astype(np.int64) * len(codes) + j, keys)

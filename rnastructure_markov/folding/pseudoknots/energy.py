@@ -33,9 +33,13 @@ class CrossingEnergy:
 
 
 class CrossingScorer:
-    """Scores any structure of one task. A nested one gets the energy that the kernel gives it."""
+    """Scores any structure of one task. A nested one gets the energy that the kernel gives it.
 
-    def __init__(self, task: Task) -> None:
+    If the task is a stretch of a longer RNA, `length` is that RNA's.
+    """
+
+    def __init__(self, task: Task, length: int | None = None) -> None:
+        self._length = length or len(task.codes)
         self._task, self._thermodynamic = task, replace(task, parts={})
         self._helix_end = free_energies(float(task.settings.celsius))["helix_end"][0]
         _ = task.problem  # refuses terms that are out of range
@@ -46,7 +50,7 @@ class CrossingScorer:
         energies = self._thermodynamic.loop_energies(layers.main)
         # The tables of small internal loops have no entry for an unknown nucleotide.
         energies[layers.hosts[np.isinf(energies[layers.hosts])]] = TYPICAL_LOOP_ENERGY
-        features = [layers.features(helix, energies) for helix in layers.helices]
+        features = [layers.features(helix, energies, self._length) for helix in layers.helices]
 
         for layer in layers.crossing:
             starts = [i for i, _ in layer]

@@ -41,7 +41,7 @@ class Layers:
     def __init__(self, codes: Codes, structure: Structure) -> None:
         self.codes, self.structure = codes, structure
         self.main = main_layer(codes, structure)
-        self.loops = Loops(self.main)
+        self.loops, self._starts = Loops(self.main), self.main.starts
         self.unpaired = structure.partners == UNPAIRED
         crossing = ~self.unpaired & (self.main.partners == UNPAIRED)
         self.hosts = np.unique(self.loops.loop_of[crossing])
@@ -81,10 +81,13 @@ class Layers:
         sizes = np.bincount(loop_of[self.unpaired], minlength=len(kinds))
         return int(sizes[(kinds == INTERNAL) | (kinds == BULGE)].max(initial=0))
 
-    def features(self, helix: Helix, loop_energies: FloatArray) -> KnotPenalty:
-        """How much of each feature a helix has, given the energies of the main layer's loops."""
+    def features(self, helix: Helix, loop_energies: FloatArray, length: int) -> KnotPenalty:
+        """How much of each feature a helix has, given the energies of the main layer's loops.
+
+        `length` is that of the whole RNA, of which these layers may be a stretch.
+        """
         i, j = helix[0]
-        starts, loop_of = self.main.starts, self.loops.loop_of
+        starts, loop_of = self._starts, self.loops.loop_of
         ends = self.main.partners[starts]
         from_before = (starts < i) & (i < ends) & (ends < j)
         crossed = from_before | (i < starts) & (starts < j) & (j < ends)
@@ -107,5 +110,5 @@ class Layers:
             host_loop_energy=sum(loop_energies[loop] - TYPICAL_LOOP_ENERGY for loop in simple),
             log_linkers=math.log((1 + linkers) / _TYPICAL_LINKERS),
             no_major_linker=not self.unpaired[major_linker],
-            log_length=math.log(len(self.codes) / _TYPICAL_LENGTH),
+            log_length=math.log(length / _TYPICAL_LENGTH),
         )

@@ -19,8 +19,16 @@ from rnastructure_markov.probing import terms as rows
 
 Pairs = frozenset[tuple[int, int]]
 
-# In a longer RNA, only the nucleotides this near to a new helix may change partners.
-WHOLE_UP_TO, NEAR = 700, 150
+NEAR = 150  # how far from a new helix `refold_near` lets nucleotides change partners
+# A short arm's term is at its first nucleotide, which lies this far before one that it holds.
+_ARM_ROWS, _ARM_OFFSETS = np.array(
+    [
+        (block.start + last, offset)
+        for block in (rows.HAIRPIN, rows.INTERNAL, rows.BULGE)
+        for last in range(rows.SHORT_ARM)
+        for offset in range(1, last + 1)
+    ]
+).T
 
 
 def set_aside(task: Task, pairs: Pairs) -> Task:
@@ -30,10 +38,8 @@ def set_aside(task: Task, pairs: Pairs) -> Task:
     taken = np.array(list(pairs)).ravel()
     terms = task.terms.copy()
     terms[rows.MULTILOOP :, taken] = 0
-    # A short arm's term is at its first nucleotide.
-    for block in (rows.HAIRPIN, rows.INTERNAL, rows.BULGE):
-        for extra in range(1, rows.SHORT_ARM):
-            terms[block][extra : rows.SHORT_ARM, taken[taken >= extra] - extra] = 0
+    columns = taken[:, np.newaxis] - _ARM_OFFSETS
+    terms[np.broadcast_to(_ARM_ROWS, columns.shape)[columns >= 0], columns[columns >= 0]] = 0
     partners, demands = task.restrictions.partners.copy(), task.restrictions.demands.copy()
     partners[taken], demands[taken] = NO_PARTNER, MAY_PAIR
     restrictions = replace(task.restrictions, partners=partners, demands=demands)
@@ -47,13 +53,42 @@ def with_pairs(structure: Structure, pairs: Iterable[tuple[int, int]]) -> Struct
     return Structure(partners)
 
 
-def refold(task: Task, nested: Structure, helix: Helix) -> Structure:
+def part_of(task: Task, first: int, stop: int) -> Task:
+    """The task of one stretch, whose nucleotides keep the terms that they have in the whole."""
+    cut, limits = slice(first, stop), task.restrictions
+    only = limits.partners[cut]
+    moved = np.where((first <= only) & (only < stop), only - first, NO_PARTNER)
+    return replace(
+        task,
+        sequence=task.sequence[cut],
+        reactivities=None if task.reactivities is None else task.reactivities[cut],
+        codes=task.codes[cut],
+        span=min(task.span, stop - first),
+        restrictions=Restrictions(
+            np.where(only > ANY_PARTNER, moved, only).astype(np.int32),
+            limits.demands[cut],
+            pairs_within(limits.forbidden, first, stop),
+        ),
+        parts={"all": rows.EnergyTerms(task.terms[:, cut])},
+    )
+
+
+def pairs_within(pairs: Iterable[tuple[int, int]], first: int, stop: int) -> list[tuple[int, int]]:
+    """The pairs that lie in a stretch, numbered from its start."""
+    return [(i - first, j - first) for i, j in pairs if first <= i < j < stop]
+
+
+def with_part(whole: Structure, first: int, part: Structure) -> Structure:
+    """Replace a stretch that no pair leaves."""
+    partners, new = whole.partners.copy(), part.partners
+    partners[first : first + len(new)] = np.where(new == UNPAIRED, UNPAIRED, new + first)
+    return Structure(partners)
+
+
+def refold_near(task: Task, nested: Structure, helix: Helix) -> Structure:
     """Fold again, now that `task` sets a further helix aside. `nested` was its best before."""
-    length = len(nested)
-    if length <= WHOLE_UP_TO:
-        return task.minimise()[0]
     before = nested.partners
-    free = np.zeros(length, bool)
+    free = np.zeros(len(nested), bool)
     for k in (*helix[0], *helix[-1]):
         free[max(0, k - NEAR) : k + NEAR + 1] = True
     free[before[free & (before != UNPAIRED)]] = True
@@ -67,22 +102,7 @@ def refold(task: Task, nested: Structure, helix: Helix) -> Structure:
     if len(enclosing := np.flatnonzero(before[:first] > last)):
         first, last = enclosing[-1], before[enclosing[-1]]
         demands[[first, last]] = np.maximum(demands[[first, last]], MUST_PAIR)
-    cut = slice(first, last + 1)
-    restrictions = Restrictions(
-        np.where(partners[cut] > ANY_PARTNER, partners[cut] - first, partners[cut]).astype(
-            np.int32
-        ),
-        demands[cut],
-        [(i - first, j - first) for i, j in task.restrictions.forbidden if first <= i < j <= last],
+    held = replace(
+        task, restrictions=replace(task.restrictions, partners=partners, demands=demands)
     )
-    part = replace(
-        task,
-        sequence=task.sequence[cut],
-        codes=task.codes[cut],
-        span=min(task.span, int(last - first) + 1),
-        restrictions=restrictions,
-        parts={"all": rows.EnergyTerms(task.terms[:, cut])},
-    )
-    folded, after = part.minimise()[0].partners, before.copy()
-    after[cut] = np.where(folded == UNPAIRED, UNPAIRED, folded + first)
-    return Structure(after)
+    return with_part(nested, first, part_of(held, int(first), int(last) + 1).minimise()[0])
