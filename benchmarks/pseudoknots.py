@@ -1,6 +1,4 @@
-"""What pseudoknots cost in time, and how often they appear where none is known.
-
-Times are seconds of CPU on one thread. Shuffling keeps each nucleotide with its reactivity.
+"""What pseudoknots cost in time: seconds of CPU on one thread.
 
 Usage: python benchmarks/pseudoknots.py [DATA_FOLDER]
 """
@@ -9,7 +7,6 @@ import sys
 import time
 from pathlib import Path
 
-import numpy as np
 import RNA
 
 import rnastructure_markov as rm
@@ -17,9 +14,8 @@ from rnastructure_markov.core.sequence import encode
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.folding.pseudoknots.layers import Layers
 
-MODELS = ("none", "markov", "learned")
-LONG = {"ecoli_23S": None, "hiv1_nl43": 600}  # with max_distance
-SHUFFLES = 3
+MODELS = ("markov", "learned")
+LONG = {"ecoli_23S": None, "hiv1_nl43": 600, "sars_cov_2": 600}  # with max_distance
 
 
 def timed(function, *arguments, **options):
@@ -38,13 +34,6 @@ def main(data):
     for model in MODELS:
         seconds = sum(timed(fold, rna.sequence, rna.reactivities, model)[1] for rna in rnas)
         print(f"{model}: {seconds:.1f} s, {seconds / vienna:.1f} times ViennaRNA's")
-
-        generator, knotted = np.random.default_rng(0), []
-        for rna in rnas * SHUFFLES:
-            order = generator.permutation(len(rna))
-            letters = "".join(rna.sequence[k] for k in order)
-            knotted.append(not fold(letters, rna.reactivities[order], model).pairing.is_nested)
-        print(f"  shuffled: {sum(knotted)} of {len(knotted)} have a knot")
 
         for name, max_distance in LONG.items():
             profile = rm.load_profile(data / "long" / f"{name}.fa", data / "long" / f"{name}.shape")

@@ -48,9 +48,11 @@ def resolve_reagent(model):
     return NAMED_MODELS[model]().reagents[0]
 
 
-def test_reactive_strands_prevent_a_knot():
+@pytest.mark.parametrize("model", ["markov", "deigan"])
+def test_reactive_strands_prevent_a_knot(model):
     hairpin = MARKS.replace("[", ".").replace("]", ".")
-    assert rm.fold(KNOT, profile_of(hairpin), pseudoknots=True).structure == hairpin
+    options = {"model": model, "pseudoknots": True}
+    assert rm.fold(KNOT, profile_of(hairpin), **options).structure == hairpin
 
 
 @pytest.mark.parametrize("sequence", ["A", "GC", "GGGAAAUCCC", "N" * 30, "A" * 800])
@@ -63,7 +65,7 @@ def test_sequences_with_no_room_for_a_knot(sequence, method):
 def test_a_prohibitive_penalty_gives_the_nested_fold(method):
     sequence, profile = random_rna(0, 120)
     knotless = rm.fold(sequence, profile, method=method, pseudoknots=rm.KnotPenalty(helix=99))
-    assert knotless.pairing == rm.fold(sequence, profile, method=method).pairing
+    assert knotless.pairing == rm.fold(sequence, profile, method=method, pseudoknots=False).pairing
 
 
 def test_the_search_against_every_nested_structure_with_one_more_helix():
@@ -96,10 +98,11 @@ def test_the_search_against_every_nested_structure_with_one_more_helix():
 def test_random_options_are_honoured(seed):
     sequence, profile = random_rna(seed, 90, "ACGU" * 8 + "N")
     rng = np.random.default_rng(seed)
-    unconstrained = rm.fold(sequence, profile, pseudoknots=CHEAP).pairing
+    unconstrained = rm.fold(sequence, profile, model="markov", pseudoknots=CHEAP).pairing
     a, b, c = rng.permutation(sorted(crossing_pairs(unconstrained)))[:3].tolist()
     constraints = rm.Constraints(unpaired=[a[0]], paired=[b[1]], forbidden=[tuple(c)])
     options = {"constraints": constraints, "celsius": float(rng.uniform(10, 50))}
+    options["model"] = "markov" if seed < 12 else "learned-1"
     options |= [{"max_distance": 40}, {"max_loop": 1}, {"isolated": True}][seed % 3]
     method = METHODS[seed % 4]
     prediction = rm.fold(sequence, profile, method=method, pseudoknots=CHEAP, **options)
@@ -107,7 +110,8 @@ def test_random_options_are_honoured(seed):
     energy = rm.evaluate(sequence, prediction.structure, profile, pseudoknots=CHEAP, **options)
     assert prediction.energy == energy
     if method == "mfe":
-        assert energy <= rm.fold(sequence, profile, **options).energy
+        nested = rm.fold(sequence, profile, method="mfe", pseudoknots=False, **options)
+        assert energy <= nested.energy
         layers = Layers(Task.prepare(sequence, None).codes, prediction.pairing)
         assert layers.largest_internal_loop <= options.get("max_loop", 28)
 
@@ -165,7 +169,7 @@ def test_several_knots_in_a_long_rna():
     spacer = "A" * 300
     sequence, marks = spacer.join([KNOT] * 4), ("." * 300).join([MARKS] * 4)
     fractions = []
-    options = {"pseudoknots": True, "max_distance": 200}
+    options = {"model": "markov", "pseudoknots": True, "max_distance": 200}
     prediction = rm.fold(sequence, profile_of(marks), progress=fractions.append, **options)
     assert prediction.structure == marks
     assert fractions == sorted(fractions) and len(set(fractions)) > 5 and fractions[-1] == 1
@@ -175,14 +179,16 @@ def test_several_knots_in_a_long_rna():
 @pytest.mark.parametrize("seed", range(6))
 def test_a_local_refold_lies_between_dropping_pairs_and_a_whole_refold(seed, monkeypatch):
     sequence, profile = random_rna(seed, 260)
-    forbidden = rm.fold(sequence, profile).pairs[::9]
-    task = Task.prepare(sequence, profile, constraints=rm.Constraints(forbidden=forbidden))
+    forbidden = rm.fold(sequence, profile, model="markov").pairs[::9]
+    constraints = rm.Constraints(forbidden=forbidden)
+    task = Task.prepare(sequence, profile, model="markov", constraints=constraints)
     nested = task.minimise()[0]
-    monkeypatch.setattr(refolding, "WHOLE_UP_TO", 0)
     monkeypatch.setattr(refolding, "NEAR", 25)
-    for helix in promising_helices(task, rm.partition(sequence, profile).unpaired, 5):
+    for helix in promising_helices(
+        task, rm.partition(sequence, profile, model="markov").unpaired, 5
+    ):
         rest, taken = refolding.set_aside(task, frozenset(helix)), set(itertools.chain(*helix))
-        local = refolding.refold(rest, nested, helix)
+        local = refolding.refold_near(rest, nested, helix)
         rest.restrictions.check(local, task.codes)
         dropped = rm.Structure.from_pairs(260, [p for p in nested.pairs if not taken & set(p)])
         assert local.is_nested
@@ -199,9 +205,95 @@ def test_progress_can_stop_the_search():
         rm.fold(*random_rna(0, 100), pseudoknots=True, progress=stop)
 
 
-def test_the_length_limit():
-    with pytest.raises(rm.TooLargeError, match="up to 10,000 nucleotides"):
-        rm.fold("A" * (search.LONGEST + 1), pseudoknots=True, max_distance=50)
+def test_the_limit_is_on_the_reach_of_pairs():
+    with pytest.raises(rm.TooLargeError, match=r"up to 10,000 nucleotides.*--max-distance 600"):
+        rm.fold("A" * (search.WIDEST + 1), pseudoknots=True)
+
+
+def genome_of_knots(count):
+    return ("A" * 500).join([KNOT] * count), ("." * 500).join([MARKS] * count)
+
+
+@pytest.mark.parametrize("method", ["mfe", "mea"])
+def test_knots_all_along_a_genome(method):
+    sequence, marks = genome_of_knots(21)
+    assert len(sequence) > search.WIDEST
+    fractions = []
+    options = {"model": "markov", "pseudoknots": CHEAP, "max_distance": 40}
+    profile = profile_of(marks)
+    prediction = rm.fold(sequence, profile, method=method, progress=fractions.append, **options)
+    assert prediction.structure == marks
+    assert prediction.energy == rm.evaluate(sequence, marks, profile, **options)
+    assert fractions == sorted(fractions) and len(set(fractions)) > 21 and fractions[-1] == 1
+
+
+def test_a_trial_costs_the_same_in_a_longer_genome(monkeypatch):
+    sizes, call = [], CrossingScorer.__call__
+
+    def counted(scorer, structure):
+        sizes.append(len(structure))
+        return call(scorer, structure)
+
+    monkeypatch.setattr(CrossingScorer, "__call__", counted)
+    for count in (7, 28):
+        sizes.clear()
+        sequence = genome_of_knots(count)[0]
+        search.KnotSearch(Task.prepare(sequence, None, max_distance=40)).best(CHEAP)
+        assert sizes[0] == len(sequence) and len(sizes) > count and max(sizes[1:]) < 400
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_trials_on_stretches_agree_with_trials_on_the_whole(seed, monkeypatch):
+    sequence, profile = random_rna(seed, 1200)
+    options = {"model": "markov", "max_distance": 70, "max_loop": [None, 8][seed % 2]}
+    penalty = CHEAP._replace(helix=4, log_length=0.5, exterior_strands=-1, host_loop_energy=0.2)
+    free = rm.fold(sequence, profile, pseudoknots=penalty, **options).pairing
+    crossing = sorted(crossing_pairs(free))
+    constraints = rm.Constraints(
+        pairs=[pair for pair in crossing if pair[0] > 900],
+        forbidden=crossing[:20:7],
+        unpaired=[crossing[21][0]],
+        paired=[crossing[25][1]],
+    )
+    task = Task.prepare(sequence, profile, crossing=True, constraints=constraints, **options)
+    whole = search.KnotSearch(task)
+    expected = whole.best(penalty)
+    monkeypatch.setattr(search, "SCORED_WHOLE", 0)
+    local = search.KnotSearch(task)
+    assert local.start.aside and len(expected.aside) > len(local.start.aside) + 6
+    for (_, trial), (_, same) in zip(local.trials, whole.trials, strict=True):
+        assert len(trial.part) < len(sequence) and trial.structure == same.structure
+        assert trial.rise(penalty) == pytest.approx(same.rise(penalty))
+        assert trial.energy.total(penalty) == same.energy.total(penalty)
+    assert local.best(penalty).structure == expected.structure
+
+
+def test_a_stretch_stays_short_in_a_row_of_hairpins():
+    sequence = "GGGGAAAACCCC" * 300
+    start = search.KnotSearch(Task.prepare(sequence, None, max_distance=12)).start
+    assert start.structure.dot_bracket == "((((....))))" * 300
+    first, stop = start.around(1800, 1810)
+    assert first < 1800 and 1810 < stop < first + 1000 and first % 12 == stop % 12 == 0
+
+
+def test_a_demand_that_only_a_knot_can_meet_in_a_genome():
+    sequence, marks = genome_of_knots(7)
+    last = len(sequence) - len(KNOT)
+    options = {"pseudoknots": rm.KnotPenalty(helix=50), "max_distance": 40}
+    paired = [last + k for k in itertools.chain(*PAIRS)]
+    found = rm.fold(sequence, constraints=rm.Constraints(paired=paired), **options).structure
+    assert found[last:] == marks[last:] and "[" not in found[:last]
+    with pytest.raises(rm.ConstraintError, match="no structure was found"):
+        rm.fold(sequence, constraints=rm.Constraints(paired=[19, 20, *paired]), **options)
+
+
+@pytest.mark.parametrize(("helix", "sums"), [(99, 1), (1, 2)])
+def test_the_nested_ensemble_is_summed_once(helix, sums, monkeypatch):
+    expected, tasks, of = rm.partition(KNOT).energy, [], rm.Ensemble.of
+    monkeypatch.setattr(rm.Ensemble, "of", lambda task: tasks.append(task) or of(task))
+    prediction = rm.fold(KNOT, method="mea", pseudoknots=rm.KnotPenalty(helix=helix))
+    assert Task.behind(prediction).ensemble().energy == expected
+    assert len(tasks) == sums
 
 
 @pytest.mark.parametrize("model", ["markov", "none"])

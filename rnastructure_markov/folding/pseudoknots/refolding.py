@@ -39,7 +39,7 @@ def set_aside(task: Task, pairs: Pairs) -> Task:
     terms = task.terms.copy()
     terms[rows.MULTILOOP :, taken] = 0
     columns = taken[:, np.newaxis] - _ARM_OFFSETS
-    terms[np.broadcast_to(_ARM_ROWS, columns.shape)[columns >= 0], columns[columns >= 0]] = 0
+    np.put(terms, (_ARM_ROWS * terms.shape[1] + columns)[columns >= 0], 0)
     partners, demands = task.restrictions.partners.copy(), task.restrictions.demands.copy()
     partners[taken], demands[taken] = NO_PARTNER, MAY_PAIR
     restrictions = replace(task.restrictions, partners=partners, demands=demands)

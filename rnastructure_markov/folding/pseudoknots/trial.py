@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from rnastructure_markov.core.arrays import Integers
-from rnastructure_markov.core.structure import Structure
+from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding.pseudoknots.energy import CrossingEnergy, CrossingScorer
 from rnastructure_markov.folding.pseudoknots.refolding import Pairs, with_pairs, with_part
 from rnastructure_markov.probing.penalty import KnotPenalty
 
-# An exterior helix's dangles and coaxial stacks involve no nucleotide further off than this.
-_CONTACT = 3
+# A row of helices that touch is cut after this many gaps, so a stretch stays short in a repeat.
+_LONGEST_ROW = 32
 
 
 @dataclass(frozen=True)
@@ -49,14 +49,18 @@ class Trial:
         return self.after if len(self.part) == len(self.base) else self.score(self.structure)
 
     def around(self, first: int, stop: int) -> tuple[int, int]:
-        """Widen a stretch until no pair leaves it, and then by the helices that touch its ends."""
-        for margin in (0, _CONTACT):
-            first = self._cuts[self._cuts.searchsorted(max(0, first - margin), "right") - 1]
-            stop = self._cuts[self._cuts.searchsorted(min(len(self.base), stop + margin))]
-        return int(first), int(stop)
+        """Widen a stretch until a change in it leaves the energy of the rest as it is."""
+        cuts = self._cuts
+        before, after = cuts.searchsorted(first) - 1, cuts.searchsorted(stop, "right")
+        return int(cuts[max(before, 0)]), int(cuts[min(after, len(cuts) - 1)])
 
     @cached_property
     def _cuts(self) -> Integers:
-        """Each k for which no pair joins the first k nucleotides to the others."""
-        reach = np.maximum.accumulate(self.structure.partners)
-        return np.flatnonzero(np.concatenate(([True], reach <= np.arange(len(reach)))))
+        """The ends, and places in the exterior loop that no dangle or coaxial stack bridges."""
+        partners = self.structure.partners
+        reach = np.maximum.accumulate(partners)[:-1]
+        gaps = np.flatnonzero(reach <= np.arange(len(reach))) + 1
+        clear = (partners[gaps - 1] == UNPAIRED) & (partners[gaps] == UNPAIRED)
+        number = np.arange(1, len(gaps) + 1)
+        since_clear = number - np.maximum.accumulate(number * clear)
+        return np.concatenate(([0], gaps[since_clear % _LONGEST_ROW == 0], [len(partners)]))
