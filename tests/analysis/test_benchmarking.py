@@ -8,10 +8,12 @@ from reference_sets import rna_of, simulated_dataset
 import rnastructure_markov as rm
 from rnastructure_markov.analysis.benchmarking import COLUMNS, benchmark
 from rnastructure_markov.analysis.cross_validation import Grid
+from rnastructure_markov.analysis.learned_training import train_learned
 from rnastructure_markov.analysis.training import train_tables
 from rnastructure_markov.core.errors import InputError, InputWarning
 from rnastructure_markov.datasets.loading import load_dataset
 from rnastructure_markov.datasets.records import Dataset
+from rnastructure_markov.folding.predict import fold
 from rnastructure_markov.interpret.scoring import score
 
 GRID = Grid([0.2, 0.5], [0.05, 0.5, 1.5])
@@ -100,7 +102,19 @@ def test_cross_validated_markov_beats_deigan_on_the_weeks_set(shared):
     ).all()
 
 
-def test_a_learned_model_is_said_not_to_be_held_out():
+def test_the_learned_model_is_trained_without_each_fold_and_folds_by_its_defaults():
+    dataset = simulated_dataset(families=2)
+    result = benchmark(dataset, ["learned"])
+    assert result.summary["cross_validated"].tolist() == [False, True]
+    found = result.rnas.query("model == 'learned'").set_index("name")["structure"]
+    model = train_learned(dataset.without("family0"))
+    for rna in dataset.only("family0"):
+        assert found[rna.name] == fold(rna.sequence, rna.reactivities, model=model).structure
+    with pytest.raises(InputError, match="two unrelated families"):
+        benchmark(dataset.only("family0"), ["learned"])
+
+
+def test_the_first_learned_model_is_said_not_to_be_held_out():
     with pytest.warns(InputWarning, match="isn't held out"):
-        result = benchmark(simulated_dataset(), ["learned"])
+        result = benchmark(simulated_dataset(), ["learned-1"])
     assert not result.summary["cross_validated"].any()

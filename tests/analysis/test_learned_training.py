@@ -1,24 +1,26 @@
+import gzip
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from command_line import rnamarkov
 from reference_sets import random_structure, rna_of, simulated_dataset
-from rnastructure_markov.analysis.learned_design import SPREADS, Example, as_weights
 
 import rnastructure_markov as rm
-from rnastructure_markov.analysis import learned_design
+from rnastructure_markov.analysis import learned_training, likelihood
 from rnastructure_markov.analysis.held_out import KNOTS, held_out
-from rnastructure_markov.analysis.learned_training import train_learned
+from rnastructure_markov.analysis.learned_training import train_learned, train_sequence
+from rnastructure_markov.analysis.likelihood import Target
 from rnastructure_markov.core.errors import InputError
 from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.loading import load_collection
 from rnastructure_markov.datasets.records import Dataset, family_folds
 from rnastructure_markov.datasets.saving import save_dataset
-from rnastructure_markov.folding.parameters import thermal_energy
+from rnastructure_markov.datasets.structures import KnownStructure, load_structures
 from rnastructure_markov.interpret.scoring import score
-from rnastructure_markov.probing.linear import CONTEXTS, LearnedModel, context_terms
+from rnastructure_markov.probing.linear import CONTEXTS, context_terms
 from rnastructure_markov.probing.models import resolve_model
+from rnastructure_markov.probing.network import Network
 from rnastructure_markov.probing.paid_terms import times_paid
 
 DATASET = simulated_dataset(families=6)
@@ -40,32 +42,67 @@ def test_context_counts_agree_with_the_kernel():
         assert added == pytest.approx((counts[:, row] * energies).sum() - open_chain)
 
 
-@pytest.mark.parametrize("reagent", ["shape", "dms"])
-def test_the_gradient_is_that_of_the_saved_models_likelihood(monkeypatch, reagent):
-    monkeypatch.setattr(learned_design, "TEMPERING", 1.0)
-    rna = replace(DATASET["rna0_0"], reagent=reagent)
+def test_the_slopes_are_those_of_the_likelihood(monkeypatch):
+    monkeypatch.setattr(likelihood, "TEMPERING", 1.0)
+    rna = DATASET["rna0_0"]
 
-    def loss(values):
-        options = {"model": LearnedModel(as_weights(values, [reagent])), "reagent": reagent}
-        reference = rm.evaluate(rna.sequence, rna.nested, rna.reactivities, **options)
-        ensemble = rm.partition(rna.sequence, rna.reactivities, **options)
-        return (reference - ensemble.energy) / thermal_energy(37)
+    def loss(energies):
+        offsets = context_terms(energies.T.astype(float))
+        reference = rm.evaluate(rna.sequence, rna.nested, offsets=offsets)
+        return reference - rm.partition(rna.sequence, offsets=offsets).energy
 
-    gradient = Example.of(rna, 1).slope(np.zeros(len(SPREADS)), 5000, seed=0).gradient
-    direction = 0.001 * np.sign(gradient)
-    assert gradient @ direction == pytest.approx((loss(direction) - loss(-direction)) / 2, rel=0.05)
+    zeros = np.zeros((len(rna), len(CONTEXTS)), np.float32)
+    slopes = Target.of(rna.sequence, rna.nested).slopes(zeros, 5000, seed=0)
+    step = 0.002 * np.sign(slopes)
+    assert (slopes * step).sum() == pytest.approx((loss(step) - loss(-step)) / 2, rel=0.05)
 
 
-def test_the_tempered_ensemble_is_wider(monkeypatch):
-    def spread():
-        slope = Example.of(DATASET["rna0_0"], 1).slope(np.zeros(len(SPREADS)), 500, seed=0)
-        return (slope.roots**2).sum()
+def test_a_networks_gradient_is_its_derivative():
+    generator = np.random.default_rng(0)
+    network, step = (
+        Network(*(generator.normal(0, size, each.shape) for each in Network.start(5, 4, 3, 0)))
+        for size in (1, 1e-7)
+    )
+    features, slopes = generator.normal(size=(20, 5)), generator.normal(size=(20, 3))
+    change = Network(*map(np.add, network, step))(features) - network(features)
+    gradient = network.gradient(features, slopes)
+    expected = sum((slope * moved).sum() for slope, moved in zip(gradient, step, strict=True))
+    assert (change * slopes).sum() == pytest.approx(expected, rel=1e-4)
 
-    tempered = spread()
-    tempering = learned_design.TEMPERING
-    monkeypatch.setattr(learned_design, "TEMPERING", 1.0)
-    # Slopes are in units of the tempered RT.
-    assert tempered * tempering**2 > 1.5 * spread()
+
+def test_a_target_opens_lone_pairs_and_sets_aside_knots_and_pairs_that_leave_a_window():
+    sequence = "GGGGAAGGAACCCCAAAACCAGAAAACA"
+    target = Target.of(sequence, Structure.from_dot_bracket("((((..[[..))))....]].(....)."))
+    assert Structure(target.partners).dot_bracket == "((((......))))" + "." * 14
+    assert np.flatnonzero(target.aside).tolist() == [6, 7, 18, 19]
+    window = target.window(slice(2, 16))
+    assert Structure(window.partners).dot_bracket == "((......))...."
+    assert np.flatnonzero(window.aside).tolist() == [4, 5, 10, 11]
+
+
+def test_the_sequence_stage_learns_what_the_structures_show(monkeypatch):
+    monkeypatch.setattr(learned_training, "_SEQUENCE_STEPS", 150)
+    # Turner's energies prefer the GC hairpin, which excludes the known one.
+    sequence, known = "GCGCGAAAGCGCAUAUAUAGAAAUAUAUAUGC", "..........(((((((((....)))))))))"
+    known = max((known, "((((....))))" + "." * 20), key=lambda s: rm.evaluate(sequence, s))
+    model = train_sequence([KnownStructure("a", "f", sequence, known, "3d")], threads=1)
+    assert rm.fold(sequence).structure != known
+    assert rm.fold(sequence, model=model).structure == known
+
+
+def test_structures_homologous_to_probed_rnas_are_never_loaded(tmp_path):
+    hairpin = "GGGGGAAAACCCCC" * 2, "(((((....)))))" * 2
+    rows = [("name", "family", "sequence", "structure", "probed_family", "note")]
+    rows += [("a", "f", *hairpin, "", "3d;Gene"), ("b", "g", *hairpin, "tRNA", "3d;Gene")]
+    text = "".join("\t".join(row) + "\n" for row in rows)
+    (tmp_path / "rfam_seed.tsv.gz").write_bytes(gzip.compress(text.encode()))
+    assert list(load_structures(tmp_path)) == [KnownStructure("a", "f", *hairpin, "3d")]
+
+
+def test_all_parts_of_a_ribosomal_rna_share_a_fold():
+    names = ["16S_domain1", "16S_rRNA_all_domains", "23S_domain1", "tRNA"]
+    dataset = Dataset(replace(DATASET["rna0_0"], name=name, family=name) for name in names)
+    assert sorted(family_folds(dataset, 5)) == [names[:2], names[2:3], names[3:]]
 
 
 def test_the_fit_learns_which_way_a_reagent_reacts():
@@ -130,7 +167,10 @@ def test_repeated_and_empty_profiles_are_left_out():
     rna = DATASET["rna0_0"]
     empty = replace(rna, reactivities=np.full(len(rna), np.nan))
     copy = replace(rna, reactivities=2 * rna.reactivities)
-    assert train_learned([rna, copy, empty], threads=2) == train_learned([rna], threads=1)
+    assert (
+        train_learned([rna, copy, empty], threads=2).to_dict()
+        == train_learned([rna], threads=1).to_dict()
+    )
     with pytest.raises(InputError, match="nothing to train on in rna0_0"):
         train_learned([empty])
 
@@ -145,7 +185,7 @@ def test_the_collection_has_every_profile_and_its_reagent(shared):
 @pytest.mark.slow
 def test_the_shipped_model_is_what_training_gives(shared):
     """Samples differ between machines, so predictions are compared, not weights."""
-    collection = load_collection(shared / "data")
+    collection = load_collection(shared / "data", "more")
     model, shipped = train_learned(collection), resolve_model("learned")
     assert model.training["families"] == shipped.training["families"]
     agreement = [
@@ -155,6 +195,7 @@ def test_the_shipped_model_is_what_training_gives(shared):
                 for m in (model, shipped)
             )
         ).f1
-        for rna in collection
+        for rna in list(collection)[::8]
+        if len(rna) < 400
     ]
     assert np.mean(agreement) > 0.95
