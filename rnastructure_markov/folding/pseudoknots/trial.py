@@ -1,11 +1,11 @@
 """One step of the search: a change to a stretch of a structure, and what it does to the energy."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from rnastructure_markov.core.arrays import Integers
 from rnastructure_markov.core.structure import UNPAIRED, Structure
 from rnastructure_markov.folding.pseudoknots.energy import CrossingEnergy, CrossingScorer
 from rnastructure_markov.folding.pseudoknots.refolding import Pairs, with_pairs, with_part
@@ -51,11 +51,11 @@ class Trial:
     def around(self, first: int, stop: int) -> tuple[int, int]:
         """Widen a stretch until a change in it leaves the energy of the rest as it is."""
         cuts = self._cuts
-        before, after = cuts.searchsorted(first) - 1, cuts.searchsorted(stop, "right")
-        return int(cuts[max(before, 0)]), int(cuts[min(after, len(cuts) - 1)])
+        before, after = bisect_left(cuts, first) - 1, bisect_right(cuts, stop)
+        return cuts[max(before, 0)], cuts[min(after, len(cuts) - 1)]
 
     @cached_property
-    def _cuts(self) -> Integers:
+    def _cuts(self) -> list[int]:
         """The ends, and places in the exterior loop that no dangle or coaxial stack bridges."""
         partners = self.structure.partners
         reach = np.maximum.accumulate(partners)[:-1]
@@ -63,4 +63,4 @@ class Trial:
         clear = (partners[gaps - 1] == UNPAIRED) & (partners[gaps] == UNPAIRED)
         number = np.arange(1, len(gaps) + 1)
         since_clear = number - np.maximum.accumulate(number * clear)
-        return np.concatenate(([0], gaps[since_clear % _LONGEST_ROW == 0], [len(partners)]))
+        return [0, *gaps[since_clear % _LONGEST_ROW == 0].tolist(), len(partners)]
