@@ -25,6 +25,8 @@ from rnastructure_markov.probing.terms import ROWS, STACKED, Conditions, EnergyT
 
 SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
 REAGENTS = ("shape", "dms", "dms4")
+_CLEAR_CORRELATION = 0.3
+_COST_OF_NOISE = 3.0  # kcal/mol for each crossing helix
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +58,7 @@ class NetworkModel(ProbingModel):
 
     @classmethod
     def named(cls) -> Mapping[str, Callable[[], ProbingModel]]:
-        return {"learned": lambda: cls.from_dict(read_model_file(SHIPPED_LEARNED))}
+        return {"learned": shipped_learned}
 
     @classmethod
     def from_dict(cls, fields: Mapping[str, Any]) -> Self:
@@ -103,4 +105,13 @@ class NetworkModel(ProbingModel):
     def knot_penalty(
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
     ) -> KnotPenalty:
-        return self.unprobed_penalty if np.isnan(reactivities).all() else self.penalty
+        """Noise offers many false helices to choose from, so it makes the model cautious."""
+        if (features := profile_features(sequence, reactivities, self.reagent)) is None:
+            return self.unprobed_penalty
+        clear = min(max(features.correlation / _CLEAR_CORRELATION, 0.0), 1.0)
+        cautious = np.add(self.unprobed_penalty, KnotPenalty(helix=_COST_OF_NOISE))
+        return KnotPenalty(*(clear * np.array(self.penalty) + (1 - clear) * cautious).tolist())
+
+
+def shipped_learned() -> NetworkModel:
+    return NetworkModel.from_dict(read_model_file(SHIPPED_LEARNED))
