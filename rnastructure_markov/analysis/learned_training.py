@@ -18,7 +18,12 @@ from rnastructure_markov.core.structure import Structure
 from rnastructure_markov.datasets.records import ReferenceRna, shuffled
 from rnastructure_markov.datasets.structures import KnownStructure
 from rnastructure_markov.execution.mapping import ordered_map
-from rnastructure_markov.probing.learned import REAGENTS, NetworkModel, shipped_learned
+from rnastructure_markov.probing.learned import (
+    LONGEST_FOR_KNOTS,
+    REAGENTS,
+    NetworkModel,
+    shipped_learned,
+)
 from rnastructure_markov.probing.learned_features import (
     PROFILE_FEATURES,
     profile_features,
@@ -39,7 +44,7 @@ _PROFILE_UNITS, _PROFILE_STEPS, _STEPS_A_PROFILE = (16, 8), 600, 4
 _EVIDENCE = {"3d": 4.0, "published": 2.0, "pdb": 1.5, "predicted": 0.4, "bpRNA_NF15": 0.2}
 _TRUSTED = 1.0
 # The knot search is costly, so the penalty is fitted on a part of the RNAs.
-_LONGEST_FOR_KNOTS, _KNOT_PROFILES_A_FAMILY = 550, 12
+_KNOT_PROFILES_A_FAMILY = 12
 _FEWEST_KNOT_FAMILIES = 10
 _SAME_PROFILE = 0.97  # correlation
 
@@ -150,6 +155,6 @@ def _distinct_profiles(rnas: Iterable[ReferenceRna]) -> Iterator[ReferenceRna]:
 
 def _for_knots(rnas: Sequence[ReferenceRna]) -> Iterator[ReferenceRna]:
     short = (rnas[k] for k in np.random.default_rng(0).permutation(len(rnas)))
-    chosen = sorted((r for r in short if len(r) <= _LONGEST_FOR_KNOTS), key=attrgetter("family"))
+    chosen = sorted((r for r in short if len(r) <= LONGEST_FOR_KNOTS), key=attrgetter("family"))
     for _, same in groupby(chosen, attrgetter("family")):
         yield from islice(same, _KNOT_PROFILES_A_FAMILY)

@@ -17,6 +17,7 @@ from rnastructure_markov.folding.choices import Choices, choices_for, model_for
 from rnastructure_markov.folding.ensemble import Ensemble
 from rnastructure_markov.folding.options import EnergyOptions, chosen_model
 from rnastructure_markov.folding.predict import fold
+from rnastructure_markov.folding.task import Task
 from rnastructure_markov.formats.dot_bracket import write_rnafold_layout
 from rnastructure_markov.formats.records import NamedStructure
 from rnastructure_markov.formats.registry import STRUCTURE_WRITERS
@@ -190,7 +191,9 @@ class BatchJob:
         method, gamma, pseudoknots, _ = self._choices_for(profile)
         choice = cast(MethodOptions, {"method": method, "gamma": gamma, "pseudoknots": pseudoknots})
         if self.probabilities or self.entropy:
-            return fold_with_ensemble(profile, **choice, **options)
+            prediction, ensemble = fold_with_ensemble(profile, **choice, **options)
+            # The chunks that were saved before have probabilities that nothing adjusted.
+            return prediction, Task.behind(prediction).ensemble() if self.as_released else ensemble
         return fold(profile, **choice, **options), None
 
     def _write(

@@ -1,5 +1,6 @@
 """The learned model: two small networks whose energies add to Turner's; see docs/learned.md."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,6 +26,7 @@ from rnastructure_markov.probing.terms import ROWS, STACKED, Conditions, EnergyT
 
 SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
 REAGENTS = ("shape", "dms", "dms4")
+LONGEST_FOR_KNOTS = 550  # of the RNAs that the penalty is fitted on
 _CLEAR_CORRELATION = 0.3
 _COST_OF_NOISE = 3.0  # kcal/mol for each crossing helix
 
@@ -106,11 +108,15 @@ class NetworkModel(ProbingModel):
         self, sequence: str, reactivities: FloatArray, conditions: Conditions
     ) -> KnotPenalty:
         """Noise offers many false helices to choose from, so it makes the model cautious."""
-        if (features := profile_features(sequence, reactivities, self.reagent)) is None:
-            return self.unprobed_penalty
-        clear = min(max(features.correlation / _CLEAR_CORRELATION, 0.0), 1.0)
-        cautious = np.add(self.unprobed_penalty, KnotPenalty(helix=_COST_OF_NOISE))
-        return KnotPenalty(*(clear * np.array(self.penalty) + (1 - clear) * cautious).tolist())
+        penalty = self.unprobed_penalty
+        if features := profile_features(sequence, reactivities, self.reagent):
+            clear = min(max(features.correlation / _CLEAR_CORRELATION, 0.0), 1.0)
+            cautious = np.add(penalty, KnotPenalty(helix=_COST_OF_NOISE))
+            mixed = clear * np.array(self.penalty) + (1 - clear) * cautious
+            penalty = KnotPenalty(*mixed.tolist())
+        # Carried on past the lengths that it was fitted on, it would forbid every knot in a genome.
+        excess = penalty.log_length * max(math.log(len(sequence) / LONGEST_FOR_KNOTS), 0.0)
+        return penalty._replace(helix=penalty.helix - excess)
 
 
 def shipped_learned() -> NetworkModel:
