@@ -39,6 +39,7 @@ class NetworkModel(ProbingModel):
     any_scale = pseudoknots = True
     needs_profile = truncates = False
     method, gamma = "mea", 2.0
+    knot_effort = 0.4  # its terms rank helices well, and trying more gained no accuracy
 
     sequence: Network = field(repr=False)
     profile: Network = field(repr=False)

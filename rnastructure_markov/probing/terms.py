@@ -126,6 +126,7 @@ class ProbingModel:
     pseudoknots = False
     method, gamma = "mfe", 1.0
     tempering = 1.0
+    knot_effort = 1.0  # multiplies the number of helices that are tried
     needs_profile = True
     truncates = True  # if False, its terms ignore `Conditions.truncate`, and are computed once
     any_scale = False

@@ -66,6 +66,8 @@ class KnotSearch:
             loose = task.ensemble(self._stage(_FOLDED, _RANKED))
 
         count = max(_FEWEST_TRIALS, len(task.codes) // _NUCLEOTIDES_A_TRIAL)
+        if self._start_is_valid:
+            count = round(count * task.model.knot_effort)
         unpaired = np.where(task.restrictions.demands, 1, loose.unpaired)
         helices = promising_helices(task, unpaired, count)
         self.trials: list[tuple[Helix, Trial]] = []
