@@ -18,15 +18,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 from rivals import vienna
+from scipy.stats import spearmanr
+
+import rnastructure_markov as rm
 from rnastructure_markov.analysis.calibration import (
     auc,
     calibration_error,
     fit_calibration,
     pair_examples,
 )
-from scipy.stats import spearmanr
-
-import rnastructure_markov as rm
 from rnastructure_markov.analysis.held_out import FOLDS, held_out, predicted
 from rnastructure_markov.analysis.learned_training import train_sequence
 from rnastructure_markov.core.errors import InputWarning
@@ -269,7 +269,7 @@ def viral(data, threads):
         if len(results["`learned`"]) == WINDOWS:
             break
     cells = [
-        [name, str(len(found)), f"{rho:.3f}", f"{knots:.0%}"]
+        [name, str(len(found)), f"{rho:.4f}", f"{knots:.0%}"]
         for name, found in results.items()
         for rho, knots in [np.mean(found, axis=0)]
     ]

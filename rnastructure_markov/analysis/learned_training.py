@@ -9,7 +9,7 @@ from operator import attrgetter
 import numpy as np
 
 from rnastructure_markov.analysis.knot_training import fit_penalty, knot_examples
-from rnastructure_markov.analysis.likelihood import Target
+from rnastructure_markov.analysis.likelihood import TEMPERING, Target
 from rnastructure_markov.analysis.network_fitting import Example, fit_network
 from rnastructure_markov.core.arrays import FloatArray
 from rnastructure_markov.core.errors import InputError
@@ -36,7 +36,6 @@ from rnastructure_markov.probing.terms import ROWS
 
 # The networks and Deigan's term go wrong on different RNAs, so the two are blended.
 FITTED_SHARE, DEIGAN_SHARE = 0.75, 0.3
-TEMPERING = 2.4
 _SEQUENCE_UNITS, _SEQUENCE_STEPS = 8, 1600
 # Several networks are averaged. Few profiles get few steps, or they would be learned by heart.
 _PROFILE_UNITS, _PROFILE_STEPS, _STEPS_A_PROFILE = (16, 8), 600, 4

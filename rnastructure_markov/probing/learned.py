@@ -28,7 +28,7 @@ SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
 REAGENTS = ("shape", "dms", "dms4")
 LONGEST_FOR_KNOTS = 550  # of the RNAs that the penalty is fitted on
 _CLEAR_CORRELATION = 0.3
-_COST_OF_NOISE = 3.0  # kcal/mol for each crossing helix
+_COST_OF_NOISE = 4.0  # kcal/mol for each crossing helix
 
 
 @dataclass(frozen=True, eq=False)

@@ -63,7 +63,9 @@ def profile_features(sequence: str, values: FloatArray, reagent: str) -> Profile
             found := levels_and_ranks(values[known])
         ):
             tracks[:3, known], tracks[3, known] = found, 1
-    level, rank, deigan, measured = tracks
+    # Those are faint and noisy, so they get columns of their own and enter no other.
+    faint = (tracks[0] * ~groups[0])[:, None] * letters[:, [U, G]]
+    level, rank, deigan, measured = tracks * groups[0]
     if not measured.any():
         return None
 
@@ -82,12 +84,10 @@ def profile_features(sequence: str, values: FloatArray, reagent: str) -> Profile
         ]
     )
 
-    main = groups[0]
-    faint = (level * ~main)[:, None] * letters[:, [U, G]]
     lettered = letters * level[:, None]
     around = [_nearby(rank, width) / (_nearby(measured, width) + 1) for width in (2, 8)]
     matrix = _joined(
-        _windows(np.transpose([level, rank, measured]) * main[:, None], range(-2, 4)),
+        _windows(np.transpose([level, rank, measured]), range(-2, 4)),
         _windows(faint, (-1, 0, 1)),
         _windows(letters, (-1, 0, 1)),
         lettered,
@@ -95,9 +95,7 @@ def profile_features(sequence: str, values: FloatArray, reagent: str) -> Profile
         np.transpose([*around, rank * np.append(rank[1:], 0), own]),
         *(np.outer(track, whole) for track in (np.ones(len(codes)), level, rank)),
     )
-    return ProfileFeatures(
-        matrix, deigan * main, trust_in(codes, rank * main, measured * main), float(correlation)
-    )
+    return ProfileFeatures(matrix, deigan, trust_in(codes, rank, measured), float(correlation))
 
 
 def _log_length(length: int) -> float:

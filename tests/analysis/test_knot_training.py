@@ -60,7 +60,7 @@ def test_a_kept_search_predicts_what_fold_does():
     rnas = list(simulated_dataset())
     penalty = choose_penalty(rnas)
     for rna in [*rnas, rna_with(MARKS)]:
-        folded = rm.fold(rna.sequence, rna.reactivities, pseudoknots=penalty)
+        folded = rm.fold(rna.sequence, rna.reactivities, method="mfe", pseudoknots=penalty)
         assert knot_search(rna).predict(penalty) == folded
 
 

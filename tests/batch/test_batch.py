@@ -59,6 +59,7 @@ def test_structures_are_those_of_fold(tmp_path, inputs, flags):
 
 
 def test_ensembles_are_those_of_partition_on_any_number_of_threads(tmp_path, inputs):
+    inputs = (*inputs, "--model", "markov")  # the learned model's are adjusted to its predictions
     for threads in "13":
         flags = ("--probabilities", "--entropy", "--threads", threads)
         rnamarkov("batch", *inputs, "-o", tmp_path / threads, *flags)

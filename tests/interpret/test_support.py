@@ -32,7 +32,8 @@ def test_support_matches_counting_by_hand():
 
 def test_the_seed_decides_the_result_and_threads_do_not():
     def run(**options):
-        return rm.helix_support(SEQUENCE, REACTIVITIES, ERRORS, replicates=12, **options)
+        # Much more noise, and the default model would ignore every copy alike.
+        return rm.helix_support(SEQUENCE, REACTIVITIES, ERRORS / 3, replicates=12, **options)
 
     assert run(threads=1) == run(threads=3) != run(seed=1)
 

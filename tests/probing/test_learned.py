@@ -75,7 +75,7 @@ def test_noise_makes_pseudoknots_dearer_than_no_profile_does():
     model, noise = resolve_model("learned"), np.resize([1.0, 0.1], len(MARKS))
     assert task(CLEAN).penalty() == model.penalty
     assert task(None).penalty() == model.unprobed_penalty
-    assert task(noise).penalty().helix == pytest.approx(model.unprobed_penalty.helix + 3)
+    assert task(noise).penalty().helix == pytest.approx(model.unprobed_penalty.helix + 4)
 
 
 def test_the_penalty_stops_growing_past_the_lengths_that_it_was_fitted_on():
