@@ -27,7 +27,7 @@ from rnastructure_markov.probing.terms import ROWS, STACKED, Conditions, EnergyT
 SHIPPED_LEARNED = Path(__file__).with_name("learned.json")
 REAGENTS = ("shape", "dms", "dms4")
 LONGEST_FOR_KNOTS = 550  # of the RNAs that the penalty is fitted on
-_CLEAR_CORRELATION = 0.3
+_CLEAR_CORRELATION = 0.35
 _COST_OF_NOISE = 4.0  # kcal/mol for each crossing helix
 
 
