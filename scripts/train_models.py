@@ -13,9 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from rnastructure_markov.analysis.calibration import fit_calibration, pair_examples
-from rnastructure_markov.probing.calibration import Calibration, save_calibrations
 
+from rnastructure_markov.analysis.calibration import fit_calibration, pair_examples
 from rnastructure_markov.analysis.held_out import FOLDS, held_out, predicted
 from rnastructure_markov.analysis.knot_training import fit_penalty, knot_examples
 from rnastructure_markov.analysis.learned_training import train_learned, train_sequence
@@ -23,6 +22,7 @@ from rnastructure_markov.datasets.loading import load_collection, with_complete_
 from rnastructure_markov.datasets.records import ReferenceRna, family_folds
 from rnastructure_markov.datasets.structures import load_structures
 from rnastructure_markov.formats.output import atomic_write
+from rnastructure_markov.probing.calibration import Calibration, save_calibrations
 from rnastructure_markov.probing.learned import SHIPPED_LEARNED
 from rnastructure_markov.probing.models import save_model
 from rnastructure_markov.probing.penalty import SHIPPED_PENALTIES
