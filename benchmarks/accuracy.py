@@ -66,7 +66,7 @@ def markdown(header, rows):
 
 
 def is_untouched(family):
-    """A sixth of the families, which no choice of design has looked at."""
+    """A sixth of the families, kept out of the search for a design."""
     return kin(family) == family and zlib.crc32(family.encode()) % 6 == 0
 
 
